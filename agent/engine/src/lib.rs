@@ -1,0 +1,1 @@
+//! Workout sequencer, sensor fusion and safety gate, without I/O.

@@ -1,0 +1,1 @@
+//! Simulated machines, sensors and athlete that speak GATT bytes.

@@ -1,0 +1,1 @@
+//! Drives Bluetooth treadmills and bike trainers, and records the workout.

@@ -1,0 +1,1 @@
+//! Activity and workout file formats.

@@ -1,0 +1,1 @@
+//! Bluetooth fitness characteristics, decoded and encoded.

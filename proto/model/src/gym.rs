@@ -1,0 +1,7 @@
+//! What can be asked of an agent, and what it answers and reports.
+
+mod command;
+mod status;
+
+pub use self::command::*;
+pub use self::status::*;

@@ -1,0 +1,113 @@
+use serde::{Deserialize, Serialize};
+
+use super::{State, TargetStatus};
+use crate::workout::{Thresholds, Workout};
+use crate::{AthleteName, BootId, Grade, Kph, RecordingId, Watts, WorkoutId, words};
+
+/// Everything a remote caller can ask. Starting a belt is not among it. A repeat of any command is harmless.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Command {
+    Stop,
+    Start(Box<Start>),
+    SetSpeed(Kph),
+    SetIncline(Grade),
+    SetPower(Watts),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Start {
+    pub workout_id: Option<WorkoutId>,
+    pub workout: Workout,
+    pub thresholds: Thresholds,
+}
+
+/// A command with who sent it, and what they knew of the agent at that moment.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Request {
+    pub athlete: AthleteName,
+    pub command: Command,
+    /// Only a stop may come without one.
+    pub echo: Option<Echo>,
+}
+
+/// The agent's own words sent back, so that it can tell a stale command without comparing clocks.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Echo {
+    pub boot: BootId,
+    pub heartbeat: u64,
+    pub stop_count: u64,
+    pub recording: Option<RecordingId>,
+}
+
+pub type Reply = Result<Answer, Refusal>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Answer {
+    Stop(StopReport),
+    Armed(Armed),
+    Target(TargetStatus),
+    /// Carried out; the text says what changed.
+    Done(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Armed {
+    pub recording: RecordingId,
+    /// `Ready`, or `Connecting` when the machine is slow to answer.
+    pub state: State,
+    /// What the athlete has to do next.
+    pub instruction: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct StopReport {
+    pub outcome: StopOutcome,
+    /// What was seen, in a sentence.
+    pub detail: String,
+}
+
+words! {
+    /// From best to worst, so that the worst of several is their maximum.
+    pub enum StopOutcome {
+        Stopped = "stopped",
+        Slowing = "slowing",
+        Unconfirmed = "unconfirmed",
+        NotResponding = "not_responding",
+        Unreachable = "unreachable",
+    }
+}
+
+impl StopOutcome {
+    /// Whether the machine may still be running.
+    pub fn is_failure(self) -> bool {
+        self > Self::Slowing
+    }
+}
+
+/// A failure opens with what the person must do, ahead of any code.
+impl std::fmt::Display for StopReport {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if self.outcome.is_failure() {
+            f.write_str("Use the safety key or the machine's own stop button now. ")?;
+        }
+        write!(f, "{}: {}", self.outcome, self.detail)
+    }
+}
+
+/// An expected "no".
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("{code}: {message}")]
+pub struct Refusal {
+    /// Stable, such as `over_limit`. Text rather than a list, so that a relay passes on a newer agent's codes.
+    pub code: String,
+    /// Says what would work.
+    pub message: String,
+}
+
+impl Refusal {
+    pub fn new(code: &str, message: impl Into<String>) -> Self {
+        Self { code: code.into(), message: message.into() }
+    }
+}

@@ -1,0 +1,1 @@
+//! Serves an athlete's history and gym to AI clients over MCP.
