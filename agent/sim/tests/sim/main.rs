@@ -1,0 +1,7 @@
+#![cfg(test)]
+
+mod athlete;
+mod client;
+mod machines;
+mod quirks;
+mod server;
