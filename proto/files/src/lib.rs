@@ -1,1 +1,4 @@
-//! Activity and workout file formats.
+//! Activity and workout file formats, a module for each.
+
+pub mod tcx;
+mod xml;

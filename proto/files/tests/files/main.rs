@@ -1,0 +1,4 @@
+#![cfg(test)]
+
+mod recordings;
+mod tcx;
