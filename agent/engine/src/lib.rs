@@ -1,1 +1,26 @@
 //! Workout sequencer, sensor fusion and safety gate, without I/O.
+//!
+//! [`Controller`] is the way in. It is told what devices and people did, and when, and hands back what to do.
+
+mod controller;
+mod devices;
+mod freshness;
+mod gate;
+mod machine;
+mod memory;
+mod packet;
+mod refusal;
+mod sensors;
+mod settings;
+mod time;
+mod workout;
+
+pub use controller::{Caller, Controller, DeviceEvent, Output, Ticket};
+pub use freshness::Freshness;
+pub use gate::Permitted;
+pub use memory::{Learned, Memory, Runaway};
+pub use packet::{Greeting, Handshake};
+pub use refusal::Refused;
+pub use settings::{CadenceCount, DeviceId, DeviceSettings, Habits, Limits, Priority, Settings, Side, SpeedUnit};
+pub use time::Moment;
+pub use workout::Entry;

@@ -111,3 +111,32 @@ impl Refusal {
         Self { code: code.into(), message: message.into() }
     }
 }
+
+/// A change to the running workout. Each is absolute or names its step, so that a repeat changes nothing more.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Adjustment {
+    Pause,
+    /// Trainers only: a belt is resumed at the machine.
+    Resume,
+    /// Leave step number `step` for the next.
+    Skip {
+        step: u32,
+    },
+    /// Leave step number `step` for the one before.
+    Back {
+        step: u32,
+    },
+    /// Make step number `step` this much longer than written.
+    Extend {
+        step: u32,
+        seconds: u32,
+    },
+    /// Run this and all later steps at a percentage of their written speed or power.
+    Scale {
+        percent: f64,
+    },
+    Cue {
+        text: String,
+    },
+}

@@ -1,0 +1,392 @@
+//! The whole gym as one state machine.
+
+mod commands;
+mod replies;
+mod status;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::time::Duration;
+
+use spotter_gatt::Uuid16;
+use spotter_model::gym::{Ending, LastWorkout, Progress, Reply, Role, StopReport};
+use spotter_model::{AthleteName, BootId, MachineKind, RecordingId};
+
+pub(crate) use self::commands::GoPressed;
+use self::replies::Waiting;
+use crate::devices::Devices;
+use crate::gate::Permitted;
+use crate::machine::{Goal, Machine, MachineEvent};
+use crate::memory::Memory;
+use crate::packet::{Greeting, Packet};
+use crate::sensors::{MeterSide, Sensors};
+use crate::settings::{DeviceId, Settings, Side};
+use crate::time::Moment;
+use crate::workout::{Automatic, End, Entry, Recorder, Session};
+
+const TICK: Duration = Duration::from_millis(250);
+/// More athletes than share one gym; past it the one who trained longest ago is forgotten.
+const LAST_WORKOUTS: usize = 16;
+
+/// Drive it with the `handle_*` methods, call [`Self::poll_output`] until it gives `None` after each, and call
+/// [`Self::handle_timeout`] when [`Self::poll_timeout`] says. Time never goes backwards.
+#[derive(Debug)]
+pub struct Controller {
+    settings: Settings,
+    boot: BootId,
+    now: Moment,
+    ticked_at: Moment,
+    devices: Devices,
+    machines: Vec<Machine>,
+    memory: Memory,
+    /// At most one of these two.
+    session: Option<Session>,
+    automatic: Option<Automatic>,
+    /// The workout whose machine is still being stopped, and its readings.
+    ended: Option<(DeviceId, Progress, Sensors)>,
+    workouts_armed: u64,
+    stop_count: u64,
+    stop_reports: BTreeMap<DeviceId, StopReport>,
+    last_workouts: Vec<LastWorkout>,
+    shutting_down: bool,
+    waiting: Vec<Waiting>,
+    /// Drained by the caller after every input.
+    outputs: VecDeque<Output>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum DeviceEvent {
+    /// Connected, and through its [`Handshake`](crate::Handshake).
+    Connected(Greeting),
+    Packet {
+        characteristic: Uuid16,
+        bytes: Vec<u8>,
+    },
+    /// Every write ends in this or in `Disconnected`.
+    Written {
+        delivered: bool,
+    },
+    Disconnected,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Output {
+    /// Connect, and reconnect whenever the link drops, until told to disconnect.
+    Connect(DeviceId),
+    Disconnect(DeviceId),
+    /// With response. A device has at most one open at a time.
+    Write(Permitted),
+    Record(RecordingId, Entry),
+    /// Every command gets exactly one.
+    Reply(Ticket, Reply),
+    /// Keep this for the next [`Controller::new`].
+    Remember(Memory),
+}
+
+/// The caller's own number for a command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Ticket(pub u64);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Caller {
+    Remote(AthleteName),
+    /// Someone with access to the agent's machine. A name says whose workout a start is.
+    Local(Option<AthleteName>),
+}
+
+impl Controller {
+    /// Begins by stopping any machine that `memory` says was being driven.
+    pub fn new(settings: Settings, boot: BootId, memory: Memory, now: Moment) -> Self {
+        let mut controller = Self {
+            devices: Devices::new(&settings.devices),
+            machines: machines(&settings, &memory),
+            settings,
+            boot,
+            now,
+            ticked_at: now,
+            memory,
+            session: None,
+            automatic: None,
+            ended: None,
+            workouts_armed: 0,
+            stop_count: 0,
+            stop_reports: BTreeMap::new(),
+            last_workouts: vec![],
+            shutting_down: false,
+            waiting: vec![],
+            outputs: VecDeque::new(),
+        };
+        for machine in controller.machines.iter_mut().filter(|machine| machine.learned.unsettled) {
+            machine.begin_halt(Goal::Stop, now);
+        }
+        controller.settle(now);
+        controller
+    }
+
+    pub fn handle_device(&mut self, id: DeviceId, event: DeviceEvent, now: Moment) {
+        if !self.devices.is_wanted(id) {
+            return;
+        }
+        match event {
+            DeviceEvent::Connected(greeting) => self.handle_link(id, Some(&greeting), now),
+            DeviceEvent::Disconnected => self.handle_link(id, None, now),
+            DeviceEvent::Packet { characteristic, bytes } => {
+                if let Some(packet) = self.devices.decode(id, characteristic, &bytes, now) {
+                    self.handle_packet(id, packet, now);
+                }
+            }
+            DeviceEvent::Written { delivered } => {
+                if let Some(machine) = find(&mut self.machines, id) {
+                    machine.handle_written(delivered, now);
+                }
+            }
+        }
+        self.settle(now);
+    }
+
+    pub fn handle_timeout(&mut self, now: Moment) {
+        self.ticked_at = now;
+        self.settle(now);
+    }
+
+    /// Stops the machine and finishes the recording. [`Self::is_quiet`] says when it is safe to exit.
+    pub fn handle_shutdown(&mut self, now: Moment) {
+        self.shutting_down = true;
+        self.end_workout(End::because(Ending::Stopped, "the agent was shut down"), now);
+        self.settle(now);
+    }
+
+    /// Tells of a workout from before this run, such as one recovered after a crash. Newest last.
+    pub fn note_last_workout(&mut self, workout: LastWorkout) {
+        self.last_workouts.retain(|earlier| earlier.athlete != workout.athlete);
+        self.last_workouts.insert(0, workout);
+        self.last_workouts.truncate(LAST_WORKOUTS);
+    }
+
+    pub fn poll_output(&mut self) -> Option<Output> {
+        let now = self.now;
+        let write = self.machines.iter_mut().find_map(|machine| machine.poll_write(now));
+        write.map(Output::Write).or_else(|| self.outputs.pop_front())
+    }
+
+    pub fn poll_timeout(&self) -> Option<Moment> {
+        let tick = (self.devices.is_any_wanted() || !self.waiting.is_empty()).then_some(self.ticked_at + TICK)?;
+        Some(self.recorder().and_then(Recorder::next_sample_at).map_or(tick, |sample| sample.min(tick)))
+    }
+
+    pub fn is_quiet(&self) -> bool {
+        self.session.is_none() && !self.is_stopping()
+    }
+
+    fn handle_link(&mut self, id: DeviceId, greeting: Option<&Greeting>, now: Moment) {
+        self.devices.handle_link(id, greeting);
+        if let Some(machine) = find(&mut self.machines, id) {
+            // The workout must see the old link go, even when the new one is announced without that.
+            machine.handle_link(None);
+            self.update_workout(now);
+        }
+        if let Some(machine) = find(&mut self.machines, id).filter(|_| self.devices.is_wanted(id)) {
+            machine.handle_link(greeting.map(Greeting::capabilities));
+        }
+        if let Some(session) = self.session.as_mut().filter(|session| session.machine == id && greeting.is_some()) {
+            session.recorder.amend(|header| header.machine = self.devices.name(id));
+        }
+        self.feed_sensors(id, |sensors, device| sensors.handle_link(device.role));
+    }
+
+    fn handle_packet(&mut self, id: DeviceId, mut packet: Packet, now: Moment) {
+        let events = match (find(&mut self.machines, id), &mut packet) {
+            (Some(machine), Packet::Machine(data)) => machine.handle_data(data, now),
+            (Some(machine), Packet::Status(status)) => machine.handle_status(status, now).into_iter().collect(),
+            (Some(machine), Packet::Reply(reply)) => return machine.handle_reply(reply, now),
+            _ => vec![],
+        };
+        self.watch_for_use(id, now);
+        self.feed_sensors(id, |sensors, device| sensors.handle_packet(device, &packet, now));
+        for event in events {
+            self.handle_machine_event(id, event, now);
+        }
+    }
+
+    fn handle_machine_event(&mut self, id: DeviceId, event: MachineEvent, now: Moment) {
+        let session = self.session.as_mut().filter(|session| session.machine == id);
+        let Some((session, machine)) = session.zip(find(&mut self.machines, id)) else { return };
+        if let Some(end) = session.handle_event(event, machine, now) {
+            self.end_workout(end, now);
+        }
+    }
+
+    fn feed_sensors(&mut self, id: DeviceId, feed: impl FnOnce(&mut Sensors, &crate::DeviceSettings)) {
+        let (machine, strap, sensors) = match (&mut self.session, &mut self.automatic, &mut self.ended) {
+            (Some(session), ..) => (session.machine, session.strap, &mut session.sensors),
+            (_, Some(automatic), _) => (automatic.machine, automatic.strap, &mut automatic.sensors),
+            (.., Some((machine, _, sensors))) => (*machine, None, sensors),
+            _ => return,
+        };
+        let serves =
+            find(&mut self.machines, machine).is_some_and(|machine| self.devices.serves(id, machine.kind, strap));
+        if let Some(device) = self.devices.settings(id).filter(|_| serves) {
+            feed(sensors, device);
+        }
+    }
+
+    fn watch_for_use(&mut self, id: DeviceId, now: Moment) {
+        let free = self.is_watching() && self.automatic.is_none() && self.is_quiet();
+        if let Some(machine) = self.machines.iter().find(|machine| free && machine.id == id && machine.is_in_use(now)) {
+            self.workouts_armed += 1;
+            let recording = self.boot.recording(self.workouts_armed);
+            self.automatic =
+                Some(Automatic::new(recording, machine, self.devices.name(id), self.new_sensors(machine.kind)));
+        }
+    }
+
+    /// Brings everything up to date after an input.
+    fn settle(&mut self, now: Moment) {
+        if !self.devices.is_any_wanted() {
+            self.ticked_at = now;
+        }
+        self.now = now;
+        self.update_workout(now);
+        for machine in &mut self.machines {
+            if let Some(report) = machine.halt_report(now).filter(|_| machine.halt_goal() == Some(Goal::Stop)) {
+                self.stop_reports.insert(machine.id, report);
+            }
+            machine.finish_halt(now);
+        }
+        if !self.is_stopping() {
+            self.ended = None;
+        }
+        self.answer_waiting(now);
+        self.update_memory();
+        self.update_connections();
+    }
+
+    fn update_workout(&mut self, now: Moment) {
+        let machines = &mut self.machines;
+        let end = match (&mut self.session, &mut self.automatic, &mut self.ended) {
+            (Some(session), ..) => find(machines, session.machine).and_then(|machine| session.update(machine, now)),
+            (_, Some(auto), _) => {
+                find(machines, auto.machine).and_then(|machine| auto.update(machine, &self.devices, now))
+            }
+            _ => None,
+        };
+        let recorder = self.session.as_mut().map(|session| &mut session.recorder);
+        if let Some(recorder) = recorder.or(self.automatic.as_mut().map(|automatic| &mut automatic.recorder)) {
+            self.outputs.extend(entries(recorder));
+        }
+        if let Some(end) = end {
+            self.end_workout(end, now);
+        }
+    }
+
+    /// Finishes the recording, and stops the machine if the workout was driving it.
+    fn end_workout(&mut self, end: End, now: Moment) {
+        self.update_memory();
+        let progress = self.progress();
+        if let Some(mut automatic) = self.automatic.take().filter(Automatic::has_begun) {
+            self.close_recording(&mut automatic.recorder, &end);
+        }
+        let Some((mut session, progress)) = self.session.take().zip(progress) else { return };
+        self.close_recording(&mut session.recorder, &end);
+        self.stop_count += 1;
+        self.refuse_waiting(end.refusal.clone());
+        let Some(machine) = find(&mut self.machines, session.machine) else { return };
+        machine.let_go();
+        // A belt that we never drove may be carrying someone else, and is stopped only when someone asks.
+        let gave_up = matches!(end.ending, Ending::NobodyCame | Ending::Fault) && !session.has_begun();
+        if !gave_up
+            || (machine.kind == MachineKind::Trainer && end.ending == Ending::NobodyCame && machine.is_connected())
+        {
+            machine.begin_halt(Goal::Stop, now);
+            self.ended = Some((machine.id, progress, session.sensors));
+        }
+    }
+
+    fn close_recording(&mut self, recorder: &mut Recorder, end: &End) {
+        let recorded = recorder.finish(end.ending);
+        self.outputs.extend(entries(recorder));
+        let header = recorder.header();
+        self.note_last_workout(LastWorkout {
+            athlete: header.athlete.clone(),
+            name: header.name.clone(),
+            ended: end.ending,
+            reason: end.reason.clone(),
+            recording: recorded.then(|| header.id.clone()),
+            upload: None,
+        });
+    }
+
+    fn update_memory(&mut self) {
+        let one_leg = self.sensors().and_then(|sensors| sensors.meter_side.learned_one_leg());
+        let meter = self.devices.find(Role::PowerMeter).filter(|_| one_leg.is_some()).map(|meter| {
+            (meter, crate::Learned { reads_one_leg: one_leg, ..self.devices.learned(Role::PowerMeter, &self.memory) })
+        });
+        let machines = self.machines.iter().filter_map(|machine| {
+            // Marked from the moment of arming, so that it is on disk long before anything moves.
+            let armed =
+                self.session.as_ref().is_some_and(|session| session.machine == machine.id && machine.is_connected());
+            let learned = crate::Learned { unsettled: machine.learned.unsettled || armed, ..machine.learned };
+            Some((self.devices.settings(machine.id)?, learned))
+        });
+        let mut changed = false;
+        for (device, learned) in meter.into_iter().chain(machines) {
+            if self.memory.get(&device.address).copied().unwrap_or_default() != learned {
+                self.memory.insert(device.address.clone(), learned);
+                changed = true;
+            }
+        }
+        if changed {
+            self.outputs.push_back(Output::Remember(self.memory.clone()));
+        }
+    }
+
+    /// Machines come first in the order, so that a sensor never holds one up.
+    fn update_connections(&mut self) {
+        let machines: Vec<DeviceId> = self.machines.iter().map(|machine| machine.id).collect();
+        for id in machines.iter().copied().chain(self.devices.ids().filter(|id| !machines.contains(id))) {
+            let halting = find(&mut self.machines, id).is_some_and(|machine| machine.halt_goal().is_some());
+            let wanted = halting || self.is_watching() || self.is_in_session(id);
+            if self.devices.want(id, wanted) {
+                self.outputs.push_back(if wanted { Output::Connect(id) } else { Output::Disconnect(id) });
+                if let Some(machine) = find(&mut self.machines, id) {
+                    machine.handle_link(None);
+                }
+            }
+        }
+    }
+
+    fn is_in_session(&self, id: DeviceId) -> bool {
+        let in_session =
+            |session: &Session| self.devices.serves(id, session.recorder.header().sport.machine(), session.strap);
+        self.session.as_ref().is_some_and(in_session)
+    }
+
+    fn is_watching(&self) -> bool {
+        self.settings.habits.auto_record && !self.shutting_down
+    }
+
+    fn is_stopping(&self) -> bool {
+        self.machines.iter().any(|machine| machine.halt_goal() == Some(Goal::Stop))
+    }
+
+    fn new_sensors(&self, kind: MachineKind) -> Sensors {
+        let side = self.devices.find(Role::PowerMeter).map_or(Side::Both, |meter| meter.side);
+        let learned = self.devices.learned(Role::PowerMeter, &self.memory).reads_one_leg;
+        Sensors::new(kind, self.settings.priority.clone(), MeterSide::new(side, learned))
+    }
+}
+
+fn machines(settings: &Settings, memory: &Memory) -> Vec<Machine> {
+    let machines = settings.devices.iter().enumerate().filter_map(|(index, device)| {
+        let learned = memory.get(&device.address).copied().unwrap_or_default();
+        Some(Machine::new(DeviceId(index), device.role.machine()?, device, &settings.limits, learned))
+    });
+    machines.collect()
+}
+
+fn find(machines: &mut [Machine], id: DeviceId) -> Option<&mut Machine> {
+    machines.iter_mut().find(|machine| machine.id == id)
+}
+
+fn entries(recorder: &mut Recorder) -> impl Iterator<Item = Output> {
+    recorder.take_entries().into_iter().map(|entry| Output::Record(recorder.header().id.clone(), entry))
+}

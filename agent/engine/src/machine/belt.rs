@@ -1,0 +1,218 @@
+//! Explains a belt's speed: is it following us, a hand on the console, or running away?
+//!
+//! Many consoles announce nothing, so a press is also inferred from a change that none of our writes explains.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use spotter_model::Kph;
+
+use crate::time::{Moment, STALE, Timed, secs};
+
+/// Foot strikes move a measured speed by up to this much.
+const NOISE: Kph = Kph(0.3);
+const LEVEL_AFTER: Duration = secs(2);
+/// A belt that has not reached a write by now, and is level, is not going to.
+const GIVE_UP_AFTER: Duration = secs(6);
+/// How long a write can still be acting on the belt or echoing back.
+const WRITE_MEMORY: Duration = secs(5);
+/// Writes come about once a second; past this many the oldest is forgotten.
+const WRITES_KEPT: usize = 16;
+/// The fastest that a belt is believed to be in its first reading after a real start.
+const FIRST_READING: Kph = Kph(4.0);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum BeltEvent {
+    Started,
+    CameToRest,
+    SetByHand { speed: Kph, lowered: bool },
+    Runaway { speed: Kph, target: Kph },
+}
+
+#[derive(Debug, Default)]
+pub struct Belt {
+    reading: Option<Timed<Kph>>,
+    /// The speed that readings have stayed near, and since when.
+    level: Option<Timed<Kph>>,
+    level_fell: bool,
+    mode: Mode,
+    writes: VecDeque<Write>,
+    announced: Option<Kph>,
+    start_announced: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Mode {
+    /// Just connected, or starting up.
+    #[default]
+    Unknown,
+    /// On its way to our write. Rising past `alarm` is a runaway.
+    Following {
+        goal: Kph,
+        from: Kph,
+        alarm: Kph,
+    },
+    /// On its way to a speed that the console announced.
+    Announced(Kph),
+    Holding(Kph),
+    /// Changing for no known reason: an unannounced press, perhaps of stop.
+    Drifting {
+        from: Kph,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Write {
+    speed: Kph,
+    at: Moment,
+    echoed: bool,
+}
+
+impl Belt {
+    pub fn handle_speed(&mut self, speed: Kph, now: Moment) -> Option<BeltEvent> {
+        let before = self.reading.replace(Timed::new(speed, now)).map(|reading| reading.value);
+        let level = *self.level.get_or_insert(Timed::new(speed, now));
+        if (speed - level.value).abs() >= NOISE || (speed == Kph::ZERO) != (level.value == Kph::ZERO) {
+            self.level = Some(Timed::new(speed, now));
+            self.level_fell = speed < level.value;
+        }
+        let was_moving = before.is_some_and(|before| before > Kph::ZERO);
+        if speed == Kph::ZERO {
+            (self.mode, self.announced) = (Mode::Unknown, None);
+            self.writes.clear();
+            return was_moving.then_some(BeltEvent::CameToRest);
+        }
+        if was_moving {
+            return self.explain(speed, level.value, now);
+        }
+        // A console that wakes up sends zeros first, then the speed of a walk that was already going on.
+        let announced = std::mem::take(&mut self.start_announced);
+        let long_rest = before.is_some() && now.since(level.at) >= STALE;
+        (long_rest || (speed <= FIRST_READING && (before.is_some() || announced))).then_some(BeltEvent::Started)
+    }
+
+    /// Some treadmills send no data at rest, so this is the only sign that the next reading is a start.
+    pub fn handle_start_announced(&mut self) {
+        self.start_announced = !self.was_moving();
+    }
+
+    /// The machine says its target is now `target`, which may be the echo of our own write.
+    pub fn handle_target_announced(&mut self, target: Kph, now: Moment) -> Option<BeltEvent> {
+        let repeated = self.announced.replace(target) == Some(target);
+        if self.take_echo(target, now) || repeated {
+            return None;
+        }
+        let speed = self.speed(now).filter(|speed| *speed > Kph::ZERO && target > Kph::ZERO)?;
+        let before = match self.mode {
+            Mode::Announced(earlier) => earlier,
+            Mode::Following { .. } => self.writes.back().map_or(speed, |write| write.speed),
+            Mode::Unknown | Mode::Holding(_) | Mode::Drifting { .. } => speed,
+        };
+        if (target - before).abs() < Kph(0.05) {
+            return None;
+        }
+        self.mode = Mode::Announced(target);
+        self.writes.clear();
+        Some(BeltEvent::SetByHand { speed: target, lowered: target < before })
+    }
+
+    /// We wrote `speed` on the way to `goal`, on a belt that may never pass `limit`.
+    pub fn handle_write(&mut self, speed: Kph, goal: Kph, limit: Kph, now: Moment) {
+        if self.writes.len() == WRITES_KEPT {
+            self.writes.pop_front();
+        }
+        self.writes.push_back(Write { speed, at: now, echoed: false });
+        let current = self.last_speed().unwrap_or_default();
+        let from = match self.mode {
+            Mode::Following { from, .. } => from.min(current),
+            // A belt that the console is speeding up goes on for a moment before it heeds us.
+            _ if self.is_changing(now) && !self.level_fell => current + Kph(3.0),
+            _ => current,
+        };
+        let highest = self.acting_writes(now).fold(goal, Kph::max);
+        let alarm = (highest * 1.15).min(limit) + Kph(0.5);
+        self.mode = Mode::Following { goal, from, alarm: alarm.max(from + NOISE) };
+    }
+
+    pub fn speed(&self, now: Moment) -> Option<Kph> {
+        self.reading?.fresh(now)
+    }
+
+    pub fn last_speed(&self) -> Option<Kph> {
+        Some(self.reading?.value)
+    }
+
+    pub fn was_moving(&self) -> bool {
+        self.last_speed().is_some_and(|speed| speed > Kph::ZERO)
+    }
+
+    pub fn is_falling(&self, now: Moment) -> bool {
+        self.level_fell && self.is_changing(now)
+    }
+
+    /// Someone may have a hand on the console.
+    pub fn is_drifting(&self) -> bool {
+        matches!(self.mode, Mode::Drifting { .. })
+    }
+
+    fn is_changing(&self, now: Moment) -> bool {
+        self.level.is_some_and(|level| now.since(level.at) < LEVEL_AFTER)
+    }
+
+    fn explain(&mut self, speed: Kph, level_before: Kph, now: Moment) -> Option<BeltEvent> {
+        let level = !self.is_changing(now);
+        let (mode, event) = match self.mode {
+            Mode::Following { goal, from, alarm } => return self.follow(speed, level_before, (goal, from, alarm), now),
+            Mode::Announced(target) if self.is_falling(now) && speed < target - NOISE => {
+                (Mode::Drifting { from: target }, None)
+            }
+            Mode::Announced(target) if level && (speed - target).abs() < NOISE => (Mode::Holding(speed), None),
+            Mode::Unknown if level => (Mode::Holding(speed), None),
+            Mode::Holding(from) if (speed - from).abs() >= NOISE => (Mode::Drifting { from }, None),
+            Mode::Drifting { from } if level => {
+                let changed = (speed - from).abs() >= NOISE;
+                (Mode::Holding(speed), changed.then_some(BeltEvent::SetByHand { speed, lowered: speed < from }))
+            }
+            unchanged => (unchanged, None),
+        };
+        self.mode = mode;
+        event
+    }
+
+    fn follow(&mut self, speed: Kph, level_before: Kph, course: (Kph, Kph, Kph), now: Moment) -> Option<BeltEvent> {
+        let (goal, from, alarm) = course;
+        let last = *self.writes.back()?;
+        let lowest = self.acting_writes(now).fold(last.speed, Kph::min);
+        let level_for = self.level.map_or(Duration::ZERO, |level| now.since(level.at.max(last.at)));
+        let settled_elsewhere = level_for >= GIVE_UP_AFTER;
+        // Asked to slow down, a belt that reads miles ends up at 1.61 times the target without ever rising.
+        let in_miles = settled_elsewhere && from - speed >= NOISE && (1.57..=1.65).contains(&(speed / last.speed));
+        if in_miles || (speed > alarm && speed > level_before) {
+            self.mode = Mode::Unknown;
+            return Some(BeltEvent::Runaway { speed, target: goal });
+        }
+        if self.is_falling(now) && speed < lowest - NOISE {
+            self.mode = Mode::Drifting { from: level_before.max(last.speed) };
+        } else if settled_elsewhere || (level_for >= LEVEL_AFTER && (speed - last.speed).abs() < NOISE) {
+            self.mode = Mode::Holding(speed);
+        }
+        None
+    }
+
+    /// The recent writes, and the one that was in force before them.
+    fn acting_writes(&self, now: Moment) -> impl Iterator<Item = Kph> {
+        let recent = self.writes.iter().filter(|write| now.since(write.at) < WRITE_MEMORY).count();
+        self.writes.iter().rev().take(recent + 1).map(|write| write.speed)
+    }
+
+    /// An echo may be rounded to the console's own steps, or be in its other unit. Each write has one such echo.
+    fn take_echo(&mut self, target: Kph, now: Moment) -> bool {
+        let near = |written: Kph, margin: f64| (target - written).abs() <= Kph(margin);
+        let echo = self.writes.iter_mut().rev().find(|write| {
+            let age = now.since(write.at);
+            let converted = [1.0, Kph::PER_MPH, 1.0 / Kph::PER_MPH].iter().any(|unit| near(write.speed * *unit, 0.17));
+            (age < WRITE_MEMORY && near(write.speed, 0.03)) || (age < LEVEL_AFTER && !write.echoed && converted)
+        });
+        echo.map(|write| write.echoed = true).is_some()
+    }
+}
