@@ -1,1 +1,43 @@
-//! Serves an athlete's history and gym to AI clients over MCP.
+//! Serves an athlete's history and gym to AI clients over MCP, and holds the link to their agents.
+//!
+//! ```no_run
+//! # async fn example() -> anyhow::Result<()> {
+//! use spotter_relay::{Relay, Scopes, Settings};
+//!
+//! let relay = Relay::open("data".as_ref(), Settings::default()).await?;
+//! let server = relay.listen(tokio::net::TcpListener::bind("127.0.0.1:0").await?).await?;
+//! let ann = "ann".parse()?;
+//! relay.ensure_athlete(&ann).await?;
+//! let token = relay.replace_token(&ann, "laptop", Scopes::all_but_erase()).await?;
+//! let code = relay.add_agent(&ann, "garage", None).await?;
+//! println!("{} {} {}", server.mcp_url(), token.expose(), code.encode());
+//! server.run(tokio_util::sync::CancellationToken::new()).await;
+//! # Ok(())
+//! # }
+//! ```
+
+mod activities;
+mod admin;
+mod audit;
+mod auth;
+pub mod cli;
+mod data_dir;
+mod directory;
+mod link;
+mod mcp;
+mod relay;
+mod server;
+mod settings;
+mod store;
+mod tools;
+
+pub use admin::{AgentEntry, AthleteChange, TokenEntry};
+pub use auth::{Allowance, RateLimits, Scope, Scopes, TokenId};
+pub use directory::Athlete;
+pub use relay::Relay;
+pub use server::{HostPattern, OriginPattern, Server};
+pub use settings::{BadSettings, Settings};
+pub use tools::reference as tool_reference;
+
+/// For `tracing_subscriber`. rmcp would log several lines a request, and arguments with them.
+pub const DEFAULT_LOG_FILTER: &str = "info,rmcp=off,sqlx=error";

@@ -1,0 +1,117 @@
+//! What an operator does: athletes, tokens, agents and libraries. All of it works while another process serves.
+
+mod agents;
+mod one_athlete;
+mod tokens;
+
+use std::sync::Arc;
+
+use anyhow::{Context, bail, ensure};
+use jiff::tz::TimeZone;
+use spotter_model::text::excerpt;
+use spotter_model::workout::{Thresholds, Workout};
+use spotter_model::{AthleteName, RecordingId, WorkoutId};
+
+pub use self::agents::AgentEntry;
+pub use self::tokens::TokenEntry;
+use crate::Relay;
+use crate::auth::new_id;
+use crate::directory::{Athlete, Directory};
+use crate::relay::REFRESH_LIMIT;
+use crate::store::{MAX_WORKOUTS, Saved};
+
+/// What to set for an athlete. `None` leaves a value as it is.
+#[derive(Clone, Debug, Default)]
+pub struct AthleteChange {
+    /// An IANA name, such as `Europe/Berlin`.
+    pub time_zone: Option<String>,
+    pub thresholds: Thresholds,
+}
+
+impl Relay {
+    /// Fails if the name is taken.
+    pub async fn add_athlete(&self, name: &AthleteName, details: AthleteChange) -> anyhow::Result<()> {
+        ensure!(self.insert_athlete(name, details).await?, "there is already an athlete named {name}");
+        Ok(())
+    }
+
+    /// Adds the athlete if they are missing, and says whether it did.
+    pub async fn ensure_athlete(&self, name: &AthleteName) -> anyhow::Result<bool> {
+        self.insert_athlete(name, AthleteChange::default()).await
+    }
+
+    async fn insert_athlete(&self, name: &AthleteName, details: AthleteChange) -> anyhow::Result<bool> {
+        let AthleteChange { time_zone, thresholds } = details.checked()?;
+        let athlete = Athlete { id: new_id().parse()?, name: name.clone(), time_zone, thresholds };
+        Ok(self.shared.store.insert_athlete(&athlete).await?)
+    }
+
+    pub async fn update_athlete(&self, name: &AthleteName, change: AthleteChange) -> anyhow::Result<()> {
+        Ok(self.shared.store.update_athlete(&self.athlete(name).await?.id, &change.checked()?).await?)
+    }
+
+    /// By name.
+    pub async fn athletes(&self) -> anyhow::Result<Vec<Athlete>> {
+        let mut athletes: Vec<Athlete> = self.directory().await?.athletes.values().cloned().collect();
+        athletes.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(athletes)
+    }
+
+    /// Replaces any workout of that id.
+    pub async fn save_workout(&self, athlete: &AthleteName, id: &WorkoutId, workout: &Workout) -> anyhow::Result<()> {
+        let workout = workout.clone().checked()?;
+        let saved = self.shared.store.save_workout(&self.athlete(athlete).await?.id, id, &workout).await?;
+        ensure!(saved != Saved::LibraryFull, "{athlete}'s library already holds {MAX_WORKOUTS} workouts");
+        Ok(())
+    }
+
+    /// A stored recording, byte for byte as its agent sent it.
+    pub async fn recording(&self, athlete: &AthleteName, id: &RecordingId) -> anyhow::Result<Option<Vec<u8>>> {
+        Ok(self.shared.store.recording(&self.athlete(athlete).await?.id, id).await?)
+    }
+
+    async fn directory(&self) -> anyhow::Result<Arc<Directory>> {
+        Ok(self.shared.fresh_directory(REFRESH_LIMIT).await?)
+    }
+
+    async fn athlete(&self, name: &AthleteName) -> anyhow::Result<Athlete> {
+        let missing =
+            || format!("there is no athlete named {name}; see `spotter-relay athlete list` and `athlete add`");
+        self.directory().await?.athlete_named(name).cloned().with_context(missing)
+    }
+}
+
+impl AthleteChange {
+    fn checked(mut self) -> anyhow::Result<Self> {
+        if let Some(name) = &mut self.time_zone {
+            let zone = TimeZone::get(name).ok();
+            let unknown = || format!("{:?} is not a time zone: use an IANA name, such as Europe/Berlin", excerpt(name));
+            *name = zone.as_ref().and_then(TimeZone::iana_name).with_context(unknown)?.into();
+        }
+        let Thresholds { power, speed } = self.thresholds;
+        ensure!(power.is_none_or(|power| (20.0..=700.0).contains(&power.0)), "FTP must be from 20 to 700 W");
+        let plausible = speed.is_none_or(|speed| (2.0..=30.0).contains(&speed.0));
+        ensure!(plausible, "the threshold speed must be from 2 to 30 km/h");
+        Ok(self)
+    }
+}
+
+/// The name of a token or an agent.
+fn label(text: &str) -> anyhow::Result<&str> {
+    let text = text.trim();
+    let fits = (1..=64).contains(&text.chars().count()) && !text.contains(char::is_control);
+    ensure!(fits, "a name must be 1 to 64 characters on one line");
+    Ok(text)
+}
+
+/// The one entry that an operator meant by `key`.
+fn the_one<T>(what: &str, key: &str, mut matches: Vec<T>) -> anyhow::Result<T> {
+    let key = excerpt(key);
+    match (matches.pop(), matches.len()) {
+        (Some(only), 0) => Ok(only),
+        (Some(_), others) => {
+            bail!("{} {what}s are named {key:?}; give the id from `spotter-relay {what} list`", others + 1)
+        }
+        (None, _) => bail!("no {what} has the id or name {key:?}; see `spotter-relay {what} list`"),
+    }
+}

@@ -1,0 +1,98 @@
+//! Who is calling, and what they may do.
+
+mod limits;
+mod scopes;
+
+use std::fmt;
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use http::HeaderMap;
+use http::header::AUTHORIZATION;
+use jiff::Timestamp;
+use spotter_link::{Digest, Secret};
+
+pub use self::limits::{Allowance, Exceeded, Limiter, Meter, RateLimits};
+pub use self::scopes::{Scope, Scopes};
+use crate::directory::{Athlete, Directory};
+use crate::relay::Shared;
+
+/// Whoever made a request, however they proved it.
+#[derive(Clone, Debug)]
+pub struct Caller {
+    pub athlete: Athlete,
+    pub scopes: Scopes,
+    /// What rate limits are counted against.
+    pub token: TokenId,
+    /// The token's label, for logs.
+    pub client: String,
+}
+
+/// `athlete/client`, for logs.
+impl fmt::Display for Caller {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.athlete.name, self.client)
+    }
+}
+
+/// Names a token without giving it away.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TokenId(pub(crate) String);
+
+impl fmt::Display for TokenId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+impl Shared {
+    /// `None` for a token that is unknown, revoked or expired.
+    pub fn identify(&self, directory: &Directory, token: &Digest, now: Timestamp) -> Option<Caller> {
+        let (athlete, scopes, token, client) = match self.environment_token.get() {
+            Some((digest, athlete)) if digest == token => {
+                (athlete, Scopes::all_but_erase(), TokenId("environment".into()), "MCP_AUTH_TOKEN".into())
+            }
+            _ => {
+                let token = directory.tokens.get(token).filter(|token| now < token.expires_at)?;
+                (&token.athlete, token.scopes, token.id.clone(), token.name.clone())
+            }
+        };
+        Some(Caller { athlete: directory.athletes.get(athlete)?.clone(), scopes, token, client })
+    }
+}
+
+/// The digest of the request's bearer token. Only digests are compared, so timing tells nothing of a secret.
+pub fn bearer(headers: &HeaderMap) -> Option<Digest> {
+    let (scheme, token) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| Digest::of(token.trim().as_bytes()))
+}
+
+/// 256 random bits. The prefix tells people, and secret scanners, what they have found.
+pub fn new_secret(prefix: &str) -> Secret {
+    Secret::new(format!("{prefix}{}", URL_SAFE_NO_PAD.encode(rand::random::<[u8; 32]>())))
+}
+
+pub fn new_id() -> String {
+    format!("{:016x}", rand::random::<u64>())
+}
+
+#[cfg(test)]
+mod tests {
+    use jiff::SignedDuration;
+
+    use super::*;
+    use crate::{Relay, Settings};
+
+    #[tokio::test]
+    async fn a_token_is_good_for_a_year() {
+        let folder = tempfile::tempdir().unwrap();
+        let relay = Relay::open(folder.path(), Settings::default()).await.unwrap();
+        let ann = "ann".parse().unwrap();
+        relay.ensure_athlete(&ann).await.unwrap();
+        let token = relay.create_token(&ann, "laptop", Scopes::default()).await.unwrap().digest();
+        let directory = relay.shared.store.directory().await.unwrap();
+        let after = |days: i64| Timestamp::now() + SignedDuration::from_hours(24 * days);
+        assert!(relay.shared.identify(&directory, &token, after(364)).is_some());
+        assert!(relay.shared.identify(&directory, &token, after(366)).is_none());
+    }
+}

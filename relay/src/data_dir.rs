@@ -1,0 +1,109 @@
+//! The relay's files. Each name starts with `relay`, so that an agent can share the folder.
+
+use std::fs::{self, DirBuilder, File, Permissions, TryLockError};
+use std::io::{ErrorKind, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+use spotter_link::RelayUrl;
+use tempfile::NamedTempFile;
+
+const SETUP_TRIES: u32 = 3000;
+const SETUP_PAUSE: Duration = Duration::from_millis(10);
+
+pub struct DataDir(PathBuf);
+
+/// Held until dropped, or until the process dies.
+pub struct Lock(File);
+
+impl DataDir {
+    /// `$XDG_DATA_HOME/spotter`, or `~/.local/share/spotter`.
+    pub fn default_path() -> anyhow::Result<PathBuf> {
+        let xdg = std::env::var_os("XDG_DATA_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+        let base = xdg.or_else(|| Some(std::env::home_dir()?.join(".local/share")));
+        Ok(base.context("there is no home folder: give --data-dir")?.join("spotter"))
+    }
+
+    /// A folder that already holds something keeps its mode; the files in it are private either way.
+    pub fn create(path: &Path) -> anyhow::Result<Self> {
+        let create = || {
+            DirBuilder::new().recursive(true).mode(0o700).create(path)?;
+            if fs::read_dir(path)?.next().is_none() {
+                // A mounted volume may be writable without being ours.
+                let _ = fs::set_permissions(path, Permissions::from_mode(0o700));
+            }
+            std::io::Result::Ok(Self(path.into()))
+        };
+        create().with_context(|| format!("cannot use {} as the data folder", path.display()))
+    }
+
+    pub fn database(&self) -> PathBuf {
+        self.0.join("relay.db")
+    }
+
+    /// SQLite does not keep two processes from running the same migration.
+    pub async fn lock_for_setup(&self) -> anyhow::Result<Lock> {
+        for _ in 0..SETUP_TRIES {
+            if let Some(lock) = self.try_lock("relay-setup.lock")? {
+                return Ok(lock);
+            }
+            tokio::time::sleep(SETUP_PAUSE).await;
+        }
+        bail!("another process is still opening the database in {}", self.0.display())
+    }
+
+    /// Two relays on one folder would each reach only some of the agents.
+    pub fn lock_for_serving(&self) -> anyhow::Result<Lock> {
+        self.try_lock("relay.lock")?.with_context(|| format!("another relay is serving {}", self.0.display()))
+    }
+
+    fn try_lock(&self, name: &str) -> anyhow::Result<Option<Lock>> {
+        let path = self.0.join(name);
+        let cannot = || format!("cannot lock {}", path.display());
+        let file = File::options().append(true).create(true).mode(0o600).open(&path).with_context(cannot)?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(Lock(file))),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(error).with_context(cannot),
+        }
+    }
+
+    /// Where agents could reach the relay when it last started.
+    pub fn recorded_url(&self) -> Option<RelayUrl> {
+        fs::read_to_string(self.0.join("relay.url")).ok()?.parse().ok()
+    }
+
+    pub fn record_url(&self, url: &RelayUrl) -> anyhow::Result<()> {
+        self.draft(&format!("{url}\n"))?.persist(self.0.join("relay.url"))?;
+        Ok(())
+    }
+
+    /// The file's content. If it is missing it is made, once, however many processes ask.
+    pub fn read_or_make(&self, name: &str, make: impl FnOnce() -> anyhow::Result<String>) -> anyhow::Result<Vec<u8>> {
+        let path = self.0.join(name);
+        if !path.try_exists()?
+            && let Err(failure) = self.draft(&make()?)?.persist_noclobber(&path)
+            && failure.error.kind() != ErrorKind::AlreadyExists
+        {
+            return Err(failure.error).with_context(|| format!("cannot write {}", path.display()));
+        }
+        fs::read(&path).with_context(|| format!("cannot read {}", path.display()))
+    }
+
+    /// Mode 0600, and on the disk.
+    fn draft(&self, content: &str) -> anyhow::Result<NamedTempFile> {
+        let mut file = NamedTempFile::with_prefix_in("relay-draft-", &self.0)?;
+        file.write_all(content.as_bytes())?;
+        file.as_file().sync_all()?;
+        Ok(file)
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        // Closing is not enough while a child that is being spawned holds a copy of the descriptor.
+        let _ = self.0.unlock();
+    }
+}

@@ -1,0 +1,273 @@
+//! One agent as the relay knows it, across connections. No I/O: time is an argument, and output is polled.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use spotter_link::{
+    Athlete, CommandId, FromAgent, FromRelay, Goodbye, HEARTBEAT_PERIOD, Heartbeat, Hello, PROTOCOL_VERSION, Welcome,
+};
+use spotter_model::gym::{Answer, Command, Echo, Request, State, Status};
+use spotter_model::{BootId, RecordingId};
+use tokio::sync::oneshot;
+
+use super::{Answered, Live, Unanswered};
+
+/// A status this old is not shown, and the agent would drop a command that echoed it.
+pub const STALE_AFTER: Duration = Duration::from_secs(3);
+/// How long a stop is kept when the relay cannot tell which workout it was meant for.
+const BLIND_STOP_LIFE: Duration = Duration::from_secs(60);
+/// Commands awaiting an answer. Beyond this they are refused, all but a stop.
+const MOST_PENDING: usize = 16;
+
+type Waiter = oneshot::Sender<Result<Answered, Unanswered>>;
+
+#[derive(Default)]
+pub struct Line {
+    connection: Option<Connection>,
+    /// Of the latest connection.
+    serial: Serial,
+    /// What that connection is still to be told, once it has ended.
+    goodbye: Option<Goodbye>,
+    /// In the latest status, however old.
+    workout: Option<RecordingId>,
+    held_stop: Option<HeldStop>,
+    commands: u64,
+}
+
+/// Tells one connection of an agent from the next.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Serial(u64);
+
+#[derive(Debug, PartialEq)]
+pub enum Outgoing {
+    Send(FromRelay),
+    /// Nothing until then, unless the line changes.
+    Wait(Instant),
+    Close(Option<Goodbye>),
+}
+
+struct Connection {
+    boot: BootId,
+    software_version: String,
+    heartbeat: Heartbeat,
+    reported_at: Instant,
+    /// When the stop count or the workout last changed, and the echo before that.
+    before: (Instant, Option<Echo>),
+    athletes: Vec<Athlete>,
+    welcomed: bool,
+    heartbeat_due: Instant,
+    pending: BTreeMap<CommandId, Pending>,
+}
+
+struct Pending {
+    unsent: Option<Request>,
+    is_stop: bool,
+    waiters: Vec<Waiter>,
+}
+
+/// A stop that the agent has not answered.
+struct HeldStop {
+    request: Request,
+    /// The answer to this command, or to a later stop, settles it.
+    id: CommandId,
+    workout: Option<RecordingId>,
+    asked_at: Instant,
+}
+
+impl Line {
+    /// Replaces any older connection.
+    pub fn handle_hello(&mut self, hello: Hello, athletes: Vec<Athlete>, now: Instant) -> Serial {
+        let held = self.held_stop.take().filter(|held| held.applies_to(&hello.heartbeat.status, now));
+        self.workout = recording(&hello.heartbeat.status).cloned();
+        let mut connection = Connection {
+            boot: hello.boot,
+            software_version: hello.software_version,
+            heartbeat: hello.heartbeat,
+            reported_at: now,
+            before: (now, None),
+            athletes,
+            welcomed: false,
+            heartbeat_due: now + HEARTBEAT_PERIOD,
+            pending: BTreeMap::new(),
+        };
+        if let Some(held) = held {
+            let id = connection.queue_stop(self.next_id(), held.request.clone(), None);
+            self.held_stop = Some(HeldStop { id, workout: self.workout.clone(), ..held });
+        }
+        (self.connection, self.goodbye, self.serial) = (Some(connection), None, Serial(self.serial.0 + 1));
+        self.serial
+    }
+
+    pub fn handle_message(&mut self, serial: Serial, message: FromAgent, now: Instant) {
+        let Some(connection) = self.connection.as_mut().filter(|_| serial == self.serial) else { return };
+        match message {
+            FromAgent::Hello(_) => {}
+            FromAgent::Heartbeat(heartbeat) => connection.apply(heartbeat, now),
+            FromAgent::Reply { id, reply, heartbeat } => {
+                let answered = Answered { reply, status: heartbeat.status.clone() };
+                // Before anyone is answered, so that their next command echoes what this one did.
+                connection.apply(heartbeat, now);
+                self.held_stop.take_if(|held| held.id <= id && matches!(answered.reply, Ok(Answer::Stop(_))));
+                for waiter in connection.pending.remove(&id).into_iter().flat_map(|pending| pending.waiters) {
+                    let _ = waiter.send(Ok(answered.clone()));
+                }
+            }
+        }
+        self.workout = recording(&connection.heartbeat.status).cloned();
+    }
+
+    pub fn handle_request(&mut self, request: Request, waiter: Waiter, now: Instant) -> Result<(), Unanswered> {
+        let id = self.next_id();
+        if let Some(connection) = &mut self.connection {
+            connection.forget_abandoned();
+        }
+        if request.command == Command::Stop {
+            // Sent even when the status is stale: the connection may only be slow.
+            let queued = self.connection.as_mut().map(|open| open.queue_stop(id, request.clone(), Some(waiter)));
+            self.held_stop =
+                Some(HeldStop { request, id: queued.unwrap_or(id), workout: self.workout.clone(), asked_at: now });
+            return queued.map(drop).ok_or(Unanswered::Offline);
+        }
+        let connection = self.connection.as_mut().filter(|open| open.is_fresh(now)).ok_or(Unanswered::Offline)?;
+        if connection.pending.len() >= MOST_PENDING {
+            return Err(Unanswered::Congested);
+        }
+        connection.pending.insert(id, Pending { unsent: Some(request), is_stop: false, waiters: vec![waiter] });
+        Ok(())
+    }
+
+    pub fn handle_athletes(&mut self, serial: Serial, athletes: Vec<Athlete>) {
+        if let Some(connection) = self.connection.as_mut().filter(|_| serial == self.serial) {
+            connection.welcomed &= connection.athletes == athletes;
+            connection.athletes = athletes;
+        }
+    }
+
+    /// Whoever waits on that connection gets no answer.
+    pub fn handle_end(&mut self, serial: Serial, goodbye: Option<Goodbye>) {
+        if serial == self.serial && self.connection.take().is_some() {
+            self.goodbye = goodbye;
+        }
+    }
+
+    pub fn poll_outgoing(&mut self, serial: Serial, now: Instant) -> Outgoing {
+        match &mut self.connection {
+            _ if serial != self.serial => Outgoing::Close(Some(Goodbye::Replaced)),
+            None => Outgoing::Close(self.goodbye),
+            Some(connection) => connection.poll(now),
+        }
+    }
+
+    pub fn is_open(&self, serial: Serial) -> bool {
+        serial == self.serial && self.connection.is_some()
+    }
+
+    /// Whether someone is waiting to hear how a stop went.
+    pub fn stop_is_awaited(&self) -> bool {
+        let mut pending = self.connection.iter().flat_map(|connection| connection.pending.values());
+        pending.any(|pending| pending.is_stop && pending.waiters.iter().any(|waiter| !waiter.is_closed()))
+    }
+
+    pub fn live(&self, now: Instant) -> Option<Live> {
+        let connection = self.connection.as_ref().filter(|open| open.is_fresh(now))?;
+        Some(Live {
+            status: connection.heartbeat.status.clone(),
+            age: now - connection.reported_at,
+            software_version: connection.software_version.clone(),
+        })
+    }
+
+    /// A request never echoes a stop or a workout that came after it, however long it took to get here.
+    pub fn echo(&self, arrived: Instant, now: Instant) -> Option<Echo> {
+        let connection = self.connection.as_ref().filter(|open| open.is_fresh(now))?;
+        let (changed_at, earlier) = &connection.before;
+        if arrived < *changed_at { earlier.clone() } else { Some(connection.echo()) }
+    }
+
+    fn next_id(&mut self) -> CommandId {
+        self.commands += 1;
+        CommandId(self.commands)
+    }
+}
+
+impl Connection {
+    fn is_fresh(&self, now: Instant) -> bool {
+        now - self.reported_at <= STALE_AFTER
+    }
+
+    fn echo(&self) -> Echo {
+        let Heartbeat { number, status } = &self.heartbeat;
+        let recording = recording(status).cloned();
+        Echo { boot: self.boot.clone(), heartbeat: *number, stop_count: status.stop_count, recording }
+    }
+
+    fn apply(&mut self, heartbeat: Heartbeat, now: Instant) {
+        // A reply may overtake an older heartbeat.
+        if heartbeat.number < self.heartbeat.number {
+            return;
+        }
+        let (old, new) = (&self.heartbeat.status, &heartbeat.status);
+        if old.stop_count != new.stop_count || recording(old) != recording(new) {
+            self.before = (now, Some(self.echo()));
+        }
+        (self.heartbeat, self.reported_at) = (heartbeat, now);
+    }
+
+    /// Cancels the commands that have not left, so the stop is the next to go. Returns the id that will answer it.
+    fn queue_stop(&mut self, id: CommandId, request: Request, waiter: Option<Waiter>) -> CommandId {
+        let overtaken = self.pending.extract_if(.., |_, pending| !pending.is_stop && pending.unsent.is_some());
+        for waiter in overtaken.flat_map(|(_, pending)| pending.waiters) {
+            let _ = waiter.send(Err(Unanswered::Overtaken));
+        }
+        // In a flood of stops, a new one shares the answer of the latest, provided that nothing was sent in between.
+        let crowded = self.pending.len() >= MOST_PENDING;
+        let latest = self.pending.last_key_value();
+        let shared = latest.filter(|(_, latest)| latest.is_stop && (crowded || latest.unsent.is_some()));
+        let id = shared.map_or(id, |(latest, _)| *latest);
+        let new = Pending { unsent: Some(request), is_stop: true, waiters: vec![] };
+        self.pending.entry(id).or_insert(new).waiters.extend(waiter);
+        id
+    }
+
+    /// A command whose caller has given up is not sent late. A stop is.
+    fn forget_abandoned(&mut self) {
+        self.pending.retain(|_, pending| {
+            pending.waiters.retain(|waiter| !waiter.is_closed());
+            !pending.waiters.is_empty() || pending.is_stop && pending.unsent.is_some()
+        });
+    }
+
+    fn poll(&mut self, now: Instant) -> Outgoing {
+        self.forget_abandoned();
+        if !std::mem::replace(&mut self.welcomed, true) {
+            let welcome = Welcome { protocol_version: PROTOCOL_VERSION, athletes: self.athletes.clone() };
+            return Outgoing::Send(FromRelay::Welcome(welcome));
+        }
+        if let Some((id, request)) =
+            self.pending.iter_mut().find_map(|(id, pending)| Some((*id, pending.unsent.take()?)))
+        {
+            return Outgoing::Send(FromRelay::Command { id, request: Ok(request) });
+        }
+        if now < self.heartbeat_due {
+            return Outgoing::Wait(self.heartbeat_due);
+        }
+        self.heartbeat_due = now + HEARTBEAT_PERIOD;
+        Outgoing::Send(FromRelay::Heartbeat)
+    }
+}
+
+impl HeldStop {
+    fn applies_to(&self, status: &Status, now: Instant) -> bool {
+        match &self.workout {
+            Some(meant) => recording(status) == Some(meant),
+            None => status.state != State::Idle && now - self.asked_at <= BLIND_STOP_LIFE,
+        }
+    }
+}
+
+fn recording(status: &Status) -> Option<&RecordingId> {
+    status.workout.as_ref().map(|workout| &workout.recording)
+}
+
+#[cfg(test)]
+mod tests;

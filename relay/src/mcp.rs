@@ -1,0 +1,150 @@
+//! The MCP endpoint: who is asking, and whether they may just now. The protocol itself is in [`protocol`].
+
+mod protocol;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use axum::Json;
+use axum::body::Body;
+use axum::extract::{Query, Request, State};
+use axum::response::{IntoResponse, Response};
+use http::header::{ACCEPT, ALLOW, CONTENT_LENGTH};
+use http::{HeaderValue, Method, StatusCode};
+use jiff::Timestamp;
+use serde_json::{Value, json};
+use spotter_link::Digest;
+
+use self::protocol::{Admitted, Protocol};
+use crate::auth::{Caller, Meter, bearer};
+use crate::directory::Directory;
+use crate::relay::{REFRESH_LIMIT, Shared};
+use crate::server::{Client, Rejection};
+use crate::tools::{self, Arrival, Call};
+
+const MAX_BODY_BYTES: usize = 1024 * 1024;
+const BODY_LIMIT: Duration = Duration::from_secs(10);
+
+#[derive(Clone)]
+pub struct Endpoint {
+    shared: Arc<Shared>,
+    protocol: Protocol,
+}
+
+/// How much stands between a request and its answer.
+enum Lane {
+    /// Nothing: the token is checked against memory, and no limit applies.
+    Stop,
+    /// What a client must do before it can stop: no limit, and memory will do if the database is silent.
+    Handshake,
+    Metered(Meter),
+}
+
+pub async fn answer(State(endpoint): State<Endpoint>, request: Request) -> Response {
+    let arrived = Instant::now();
+    let Some(token) = bearer(request.headers()) else { return Rejection::missing_token().into_response() };
+    let (caller, directory) = match endpoint.recognise(&token).await {
+        Ok(known) => known,
+        Err(rejection) => return rejection.into_response(),
+    };
+    let client = Client(caller.to_string());
+    let arrival = Arrival::capture(&endpoint.shared, &directory, &caller, arrived);
+    let mut response = endpoint.admit(request, token, arrival).await.into_response();
+    response.extensions_mut().insert(client);
+    response
+}
+
+impl Endpoint {
+    pub fn new(shared: Arc<Shared>) -> Self {
+        Self { shared, protocol: Protocol::new() }
+    }
+
+    /// From memory. The database is asked only about a token that may have just been made.
+    async fn recognise(&self, token: &Digest) -> Result<(Caller, Arc<Directory>), Rejection> {
+        match self.identify(self.shared.directory(), token) {
+            Ok(known) => Ok(known),
+            Err(_) => self.identify(self.shared.fresh_directory(REFRESH_LIMIT).await?, token),
+        }
+    }
+
+    fn identify(&self, directory: Arc<Directory>, token: &Digest) -> Result<(Caller, Arc<Directory>), Rejection> {
+        let caller = self.shared.identify(&directory, token, Timestamp::now()).ok_or_else(Rejection::invalid_token)?;
+        Ok((caller, directory))
+    }
+
+    async fn admit(&self, request: Request, token: Digest, arrival: Arrival) -> Result<Response, Rejection> {
+        let (mut head, body) = request.into_parts();
+        if head.method != Method::POST {
+            let message = "this relay keeps no sessions or streams: POST each message";
+            let rejection = Rejection::new(StatusCode::METHOD_NOT_ALLOWED, "post_only", message);
+            return Err(rejection.with(ALLOW, HeaderValue::from_static("POST")));
+        }
+        let message: Value = match serde_json::from_slice(&read(body).await?) {
+            Ok(message) => message,
+            Err(error) => {
+                let error = json!({"code": -32700, "message": format!("the body is not JSON: {error}")});
+                return Ok((StatusCode::BAD_REQUEST, Json(json!({"jsonrpc": "2.0", "id": null, "error": error})))
+                    .into_response());
+            }
+        };
+        let lane = lane(&message);
+        let directory = match lane {
+            Lane::Stop => self.shared.directory(),
+            Lane::Handshake => self.shared.best_directory().await,
+            Lane::Metered(_) => self.shared.fresh_directory(REFRESH_LIMIT).await?,
+        };
+        let (caller, directory) = self.identify(directory, &token)?;
+        let permit = match lane {
+            Lane::Stop | Lane::Handshake => None,
+            Lane::Metered(meter) => Some(self.shared.limiter.admit(&caller.token, meter, Instant::now())?),
+        };
+        let groups =
+            Query::<HashMap<String, String>>::try_from_uri(&head.uri).ok().and_then(|mut query| query.remove("tools"));
+        head.extensions.insert(Admitted { call: Call::new(self.shared.clone(), directory, caller, arrival), groups });
+        // Every answer is JSON, so a plain script need not claim to read event streams.
+        head.headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
+        head.headers.remove(CONTENT_LENGTH);
+        // Written out afresh, so that a repeated key cannot name one tool here and another there.
+        let request = Request::from_parts(head, Body::from(message.to_string()));
+        let protocol = self.protocol.clone();
+        // On a task of its own, so that a client that hangs up neither cancels a stop nor frees its permit early.
+        let answered = tokio::spawn(async move { (protocol.answer(request).await, permit).0 }).await;
+        answered.map_err(|_| {
+            Rejection::new(StatusCode::INTERNAL_SERVER_ERROR, "internal_error", "the relay failed; see its log")
+        })
+    }
+}
+
+async fn read(body: Body) -> Result<axum::body::Bytes, Rejection> {
+    match tokio::time::timeout(BODY_LIMIT, axum::body::to_bytes(body, MAX_BODY_BYTES)).await {
+        Ok(Ok(bytes)) => Ok(bytes),
+        Ok(Err(error))
+            if std::error::Error::source(&error)
+                .is_some_and(|cause| cause.is::<http_body_util::LengthLimitError>()) =>
+        {
+            let message = format!("a request may have {MAX_BODY_BYTES} bytes at most");
+            Err(Rejection::new(StatusCode::PAYLOAD_TOO_LARGE, "body_too_large", message))
+        }
+        Ok(Err(_)) => {
+            Err(Rejection::new(StatusCode::BAD_REQUEST, "body_cut_short", "the request's body was cut short"))
+        }
+        Err(_) => {
+            let message = format!("a request's body must arrive within {} s", BODY_LIMIT.as_secs());
+            Err(Rejection::new(StatusCode::REQUEST_TIMEOUT, "body_too_slow", message))
+        }
+    }
+}
+
+/// From the body alone: for 2025 clients nothing ties the `Mcp-Name` header to it.
+fn lane(message: &Value) -> Lane {
+    match message["method"].as_str().unwrap_or_default() {
+        "tools/call" => match message["params"]["name"].as_str().and_then(tools::find) {
+            Some(tool) => tool.meter.map_or(Lane::Stop, Lane::Metered),
+            None => Lane::Metered(Meter::Calls),
+        },
+        "initialize" | "server/discover" | "tools/list" | "ping" => Lane::Handshake,
+        method if method.starts_with("notifications/") => Lane::Handshake,
+        _ => Lane::Metered(Meter::Calls),
+    }
+}

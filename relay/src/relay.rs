@@ -1,0 +1,121 @@
+//! What every part of a relay shares.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
+
+use anyhow::Context;
+use spotter_link::Digest;
+use spotter_model::{AgentId, AthleteId};
+use tokio::sync::{Semaphore, watch};
+
+use crate::Settings;
+use crate::audit::Audit;
+use crate::auth::Limiter;
+use crate::data_dir::DataDir;
+use crate::directory::Directory;
+use crate::link::Agents;
+use crate::store::{Store, StoreError};
+
+/// How long a request waits for the database to vouch for its token.
+pub(crate) const REFRESH_LIMIT: Duration = Duration::from_secs(5);
+/// The same, for a request that goes ahead from memory if the database is silent.
+pub(crate) const SHORT_REFRESH_LIMIT: Duration = Duration::from_secs(1);
+/// Each holds a whole recording in memory. Others wait, for as long as their caller does.
+const ANALYSES_AT_ONCE: usize = 2;
+
+/// A relay on its data folder. Clones share everything. Several processes may open one folder; one may serve it.
+#[derive(Clone)]
+pub struct Relay {
+    pub(crate) shared: Arc<Shared>,
+}
+
+pub(crate) struct Shared {
+    pub data_dir: DataDir,
+    pub settings: Settings,
+    pub store: Store,
+    pub agents: Agents,
+    pub limiter: Limiter,
+    pub audit: Audit,
+    pub analyses: Semaphore,
+    /// `MCP_AUTH_TOKEN` and whose it is. Never stored, so that it ends with the setting.
+    pub environment_token: OnceLock<(Digest, AthleteId)>,
+    directory: watch::Sender<Arc<Directory>>,
+    reloading: tokio::sync::Mutex<()>,
+}
+
+impl Relay {
+    /// Makes the folder and the database if need be.
+    pub async fn open(data_dir: &Path, settings: Settings) -> anyhow::Result<Self> {
+        let data_dir = DataDir::create(data_dir)?;
+        let setting_up = data_dir.lock_for_setup().await?;
+        let store = match &settings.database_url {
+            Some(url) => Store::connect(url.expose()).await.context("DATABASE_URL: cannot open the database")?,
+            None => {
+                let file = data_dir.database();
+                Store::open_file(&file).await.with_context(|| format!("cannot open {}", file.display()))?
+            }
+        };
+        drop(setting_up);
+        let shared = Shared {
+            directory: watch::Sender::new(Arc::new(store.directory().await?)),
+            limiter: Limiter::new(settings.rate_limits),
+            agents: Agents::default(),
+            audit: Audit::default(),
+            analyses: Semaphore::new(ANALYSES_AT_ONCE),
+            environment_token: OnceLock::new(),
+            reloading: tokio::sync::Mutex::new(()),
+            data_dir,
+            settings,
+            store,
+        };
+        Ok(Self { shared: Arc::new(shared) })
+    }
+
+    /// Returns once the agent is connected to this relay and has reported its status.
+    pub async fn wait_until_online(&self, agent: &AgentId, limit: Duration) -> anyhow::Result<()> {
+        let online = tokio::time::timeout(limit, self.shared.agents.online(agent)).await;
+        online.with_context(|| format!("agent {agent} did not come online within {limit:?}"))
+    }
+
+    /// Closes the database, for every clone.
+    pub async fn close(&self) {
+        self.shared.store.close().await;
+    }
+}
+
+impl Shared {
+    /// From memory. While serving, it trails the database by under a second unless that has stalled.
+    pub fn directory(&self) -> Arc<Directory> {
+        self.directory.borrow().clone()
+    }
+
+    pub fn watch_directory(&self) -> watch::Receiver<Arc<Directory>> {
+        self.directory.subscribe()
+    }
+
+    /// With every change that any process has made so far. Costs one small read when there is none.
+    pub async fn fresh_directory(&self, limit: Duration) -> Result<Arc<Directory>, StoreError> {
+        let refresh = async {
+            let revision = self.store.revision().await?;
+            if self.directory().revision < revision {
+                let _one_at_a_time = self.reloading.lock().await;
+                if self.directory().revision < revision {
+                    self.directory.send_replace(Arc::new(self.store.directory().await?));
+                }
+            }
+            Ok(self.directory())
+        };
+        tokio::time::timeout(limit, refresh).await.unwrap_or(Err(StoreError::Stalled))
+    }
+
+    /// Fresh if the database answers soon, and otherwise from memory: for whatever a stop depends on.
+    pub async fn best_directory(&self) -> Arc<Directory> {
+        self.fresh_directory(SHORT_REFRESH_LIMIT).await.unwrap_or_else(|_| self.directory())
+    }
+}
+
+/// A panic elsewhere must not cost the relay its way to a stop, so a poisoned lock is taken as it is.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

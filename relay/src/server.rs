@@ -1,0 +1,137 @@
+//! One port for MCP, the link and `/health`.
+
+mod certificate;
+mod connection;
+mod guard;
+mod health;
+mod housekeeping;
+mod patterns;
+mod rejection;
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::anyhow;
+use axum::Router;
+use axum::middleware::from_fn_with_state;
+use axum::routing::{any, get};
+use http::StatusCode;
+use spotter_link::{BadUrl, RelayUrl};
+use tokio::net::TcpListener;
+use tokio::sync::Semaphore;
+use tokio::time::{sleep, timeout};
+use tokio_rustls::TlsAcceptor;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
+
+pub use self::certificate::Certificate;
+pub use self::connection::Peer;
+pub use self::patterns::{HostPattern, OriginPattern};
+pub use self::rejection::{Client, Rejection};
+use crate::data_dir::Lock;
+use crate::relay::Shared;
+use crate::{Relay, link, mcp, settings, tools};
+
+/// Further connections wait in the kernel's backlog.
+const MOST_CONNECTIONS: u32 = 20_000;
+/// For requests in flight at shutdown. A stop needs no longer.
+const DRAIN_LIMIT: Duration = Duration::from_secs(3);
+
+/// A relay that holds its port. Nothing is answered until it [runs](Self::run).
+pub struct Server {
+    shared: Arc<Shared>,
+    listener: TcpListener,
+    address: SocketAddr,
+    tls: TlsAcceptor,
+    _only_server: Lock,
+}
+
+impl Relay {
+    /// Applies the settings for serving, and records the address for the enrolment codes made from now on.
+    pub async fn listen(&self, listener: TcpListener) -> anyhow::Result<Server> {
+        let shared = self.shared.clone();
+        settings::mcp_path(&shared.settings.mcp_path).map_err(|problem| anyhow!("MCP_PATH: {problem}"))?;
+        let only_server = shared.data_dir.lock_for_serving()?;
+        self.apply_one_athlete_settings().await?;
+        let address = listener.local_addr()?;
+        let tls = Certificate::load_or_make(&shared.data_dir)?.acceptor()?;
+        shared.data_dir.record_url(&shared.settings.public_url.clone().map_or_else(|| link_url(address), Ok)?)?;
+        // Built now, so that the first stop does not wait for it.
+        tools::catalogue();
+        Ok(Server { shared, listener, address, tls, _only_server: only_server })
+    }
+}
+
+impl Server {
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// For a client on this machine: cleartext where loopback is served, and otherwise TLS.
+    pub fn url(&self) -> String {
+        let address = dialable(self.address);
+        format!("{}://{address}", if address.ip().is_loopback() { "http" } else { "https" })
+    }
+
+    pub fn mcp_url(&self) -> String {
+        self.url() + &self.shared.settings.mcp_path
+    }
+
+    /// Serves until `shutdown` is cancelled, then gives requests in flight three seconds.
+    pub async fn run(self, shutdown: CancellationToken) {
+        tracing::info!(listen = %self.address, mcp = self.mcp_url(), "serving");
+        // Connections end with this future, even if it is dropped.
+        let (shutdown, abort) = (shutdown.child_token(), CancellationToken::new());
+        let _ends = (shutdown.clone().drop_guard(), abort.clone().drop_guard());
+        let app = routes(&self.shared, &shutdown);
+        let housekeeping =
+            AbortOnDropHandle::new(tokio::spawn(housekeeping::run(self.shared.clone(), shutdown.clone())));
+        let slots = Arc::new(Semaphore::new(MOST_CONNECTIONS as usize));
+        let accept = async {
+            while let Ok(slot) = slots.clone().acquire_owned().await {
+                match self.listener.accept().await {
+                    Ok((tcp, remote)) => {
+                        let serve = connection::serve(tcp, remote, self.tls.clone(), app.clone(), shutdown.clone());
+                        let abort = abort.clone();
+                        tokio::spawn(async move { (abort.run_until_cancelled(serve).await, drop(slot)) });
+                    }
+                    Err(error) => {
+                        // Usually a lack of file descriptors, which trying again at once would not cure.
+                        tracing::warn!(%error, "cannot accept a connection");
+                        sleep(Duration::from_millis(100)).await;
+                    }
+                }
+            }
+        };
+        shutdown.run_until_cancelled(accept).await;
+        drop(self.listener);
+        let _ = timeout(DRAIN_LIMIT, async { tokio::join!(slots.acquire_many(MOST_CONNECTIONS), housekeeping) }).await;
+        let _ = timeout(Duration::from_secs(1), self.shared.audit.flush(&self.shared.store)).await;
+        tracing::info!("stopped serving");
+    }
+}
+
+fn routes(shared: &Arc<Shared>, shutdown: &CancellationToken) -> Router {
+    let mcp_path = &shared.settings.mcp_path;
+    let not_found = Rejection::new(StatusCode::NOT_FOUND, "not_found", format!("MCP is served at {mcp_path}"));
+    Router::new()
+        .route("/health", get(health::answer).with_state(shared.clone()))
+        .route(mcp_path, any(mcp::answer).with_state(mcp::Endpoint::new(shared.clone())))
+        .route_service(&format!("{}{{method}}", link::GRPC_PREFIX), link::service(shared.clone(), shutdown.clone()))
+        .fallback(async || not_found)
+        .layer(from_fn_with_state(shared.clone(), guard::check))
+}
+
+/// Where an agent on this machine reaches a relay that listens on `address`.
+pub fn link_url(address: SocketAddr) -> Result<RelayUrl, BadUrl> {
+    format!("https://{}", dialable(address)).parse()
+}
+
+fn dialable(address: SocketAddr) -> SocketAddr {
+    match address.ip() {
+        IpAddr::V4(Ipv4Addr::UNSPECIFIED) => (Ipv4Addr::LOCALHOST, address.port()).into(),
+        IpAddr::V6(Ipv6Addr::UNSPECIFIED) => (Ipv6Addr::LOCALHOST, address.port()).into(),
+        _ => address,
+    }
+}

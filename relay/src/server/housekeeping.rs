@@ -1,0 +1,58 @@
+//! What a serving relay does by itself. Each chore has its own loop, so one that stalls holds up no other.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use jiff::{SignedDuration, Timestamp};
+use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
+
+use crate::activities::reanalyse;
+use crate::relay::{REFRESH_LIMIT, Shared};
+
+const POLL_PERIOD: Duration = Duration::from_millis(500);
+const TIDY_PERIOD: Duration = Duration::from_secs(3600);
+const AUDIT_KEPT: SignedDuration = SignedDuration::from_hours(90 * 24);
+const PARTIAL_UPLOADS_KEPT: SignedDuration = SignedDuration::from_hours(7 * 24);
+
+pub async fn run(shared: Arc<Shared>, shutdown: CancellationToken) {
+    let interruptible = async { tokio::join!(follow_directory(&shared), tidy(&shared)) };
+    // A flush is never cut short, since its lines would be lost.
+    let audit = async {
+        while shutdown.run_until_cancelled(sleep(POLL_PERIOD)).await.is_some() {
+            shared.audit.flush(&shared.store).await;
+        }
+    };
+    tokio::join!(shutdown.run_until_cancelled(interruptible), audit);
+}
+
+/// Brings in what other processes change, when no request does: it is what disconnects a revoked agent.
+async fn follow_directory(shared: &Shared) {
+    let mut failing = false;
+    loop {
+        let failure = shared.fresh_directory(REFRESH_LIMIT).await.err();
+        match (&failure, failing) {
+            (Some(error), false) => tracing::error!(%error, "the database is failing; stop_workout still works"),
+            (None, true) => tracing::info!("the database is back"),
+            _ => {}
+        }
+        failing = failure.is_some();
+        sleep(POLL_PERIOD).await;
+    }
+}
+
+async fn tidy(shared: &Shared) {
+    loop {
+        shared.limiter.forget_idle(Instant::now());
+        let chores = async {
+            let now = Timestamp::now();
+            shared.store.delete_audit_before(now.checked_sub(AUDIT_KEPT)?).await?;
+            shared.store.delete_uploads_before(now.checked_sub(PARTIAL_UPLOADS_KEPT)?).await?;
+            reanalyse(shared).await
+        };
+        if let Err(error) = chores.await {
+            tracing::warn!(%error, "cannot tidy the database; trying again in an hour");
+        }
+        sleep(TIDY_PERIOD).await;
+    }
+}

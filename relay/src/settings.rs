@@ -1,0 +1,197 @@
+//! What an operator can set, and how it is read from the environment.
+
+use std::ffi::OsString;
+use std::fmt::Display;
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use spotter_link::{RelayUrl, Secret};
+use spotter_model::text::excerpt;
+
+use crate::{HostPattern, OriginPattern, RateLimits};
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// Where `serve` listens, and the address in an enrolment code made before the relay ever ran.
+    pub listen: SocketAddr,
+    pub mcp_path: String,
+    /// `None` allows loopback, the address that was dialled, and the public URL.
+    pub allowed_hosts: Option<Vec<HostPattern>>,
+    /// `None` allows loopback and the public URL.
+    pub allowed_origins: Option<Vec<OriginPattern>>,
+    pub public_url: Option<RelayUrl>,
+    /// For a relay with one athlete: a token with every scope but `erase`.
+    pub auth_token: Option<Secret>,
+    /// For a relay with one athlete: JSON workouts that join the library at each start.
+    pub workouts_dir: Option<PathBuf>,
+    /// `None` is SQLite in the data folder.
+    pub database_url: Option<Secret>,
+    /// `None` turns them off.
+    pub rate_limits: Option<RateLimits>,
+}
+
+/// One line for each, starting with its name.
+#[derive(Debug, thiserror::Error)]
+#[error("{}", .0.join("\n"))]
+pub struct BadSettings(Vec<String>);
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            listen: (Ipv4Addr::LOCALHOST, 38097).into(),
+            mcp_path: "/mcp".into(),
+            allowed_hosts: None,
+            allowed_origins: None,
+            public_url: None,
+            auth_token: None,
+            workouts_dir: None,
+            database_url: None,
+            rate_limits: Some(RateLimits::default()),
+        }
+    }
+}
+
+impl Settings {
+    /// An empty variable counts as unset.
+    pub fn from_env() -> Result<Self, BadSettings> {
+        Self::read(&|name| std::env::var_os(name))
+    }
+
+    fn read(lookup: &dyn Fn(&str) -> Option<OsString>) -> Result<Self, BadSettings> {
+        let mut env = Reader { lookup, problems: vec![] };
+        let default = Self::default();
+        let mut limits = RateLimits::default();
+        for (name, limit) in [
+            ("SPOTTER_CALLS_PER_MINUTE", &mut limits.calls.per_minute),
+            ("SPOTTER_CALLS_PER_DAY", &mut limits.calls.per_day),
+            ("SPOTTER_CALLS_AT_ONCE", &mut limits.calls.at_once),
+            ("SPOTTER_STATUS_CALLS_PER_MINUTE", &mut limits.status.per_minute),
+            ("SPOTTER_STATUS_CALLS_PER_DAY", &mut limits.status.per_day),
+            ("SPOTTER_STATUS_CALLS_AT_ONCE", &mut limits.status.at_once),
+        ] {
+            *limit = env.get(name, |text| a(text, "a whole number above 0")).map_or(*limit, NonZeroU32::get);
+        }
+        let port = env.get("PORT", |text| a(text, "a port from 0 to 65535")).unwrap_or(default.listen.port());
+        let mcp_path = env.get("MCP_PATH", mcp_path).unwrap_or(default.mcp_path);
+        let settings = Self {
+            listen: (env.get("MCP_HOST", ip_address).unwrap_or(default.listen.ip()), port).into(),
+            allowed_hosts: env.get("MCP_ALLOWED_HOSTS", list),
+            allowed_origins: env.get("MCP_ALLOWED_ORIGINS", list),
+            // People paste the address that they give their client.
+            public_url: env.get("PUBLIC_URL", |text| text.strip_suffix(&mcp_path).unwrap_or(text).parse()),
+            auth_token: env.get("MCP_AUTH_TOKEN", auth_token),
+            workouts_dir: env.get("TREADMILL_WORKOUTS_DIR", folder),
+            database_url: env.get("DATABASE_URL", database_url),
+            rate_limits: Some(limits),
+            mcp_path,
+        };
+        if env.problems.is_empty() { Ok(settings) } else { Err(BadSettings(env.problems)) }
+    }
+}
+
+struct Reader<'a> {
+    lookup: &'a dyn Fn(&str) -> Option<OsString>,
+    problems: Vec<String>,
+}
+
+impl Reader<'_> {
+    fn get<T, E: Display>(&mut self, name: &str, parse: impl FnOnce(&str) -> Result<T, E>) -> Option<T> {
+        let parsed = match (self.lookup)(name)?.to_str().map(str::trim) {
+            Some("") => return None,
+            Some(text) => parse(text).map_err(|problem| problem.to_string()),
+            None => Err("is not UTF-8".into()),
+        };
+        parsed.map_err(|problem| self.problems.push(format!("{name}: {problem}"))).ok()
+    }
+}
+
+fn a<T: FromStr>(text: &str, what: &str) -> Result<T, String> {
+    text.parse().map_err(|_| format!("{:?} is not {what}", excerpt(text)))
+}
+
+fn list<T: FromStr>(text: &str) -> Result<Vec<T>, T::Err> {
+    text.split(',').map(str::trim).filter(|item| !item.is_empty()).map(str::parse).collect()
+}
+
+fn ip_address(text: &str) -> Result<IpAddr, String> {
+    match text {
+        "localhost" => Ok(Ipv4Addr::LOCALHOST.into()),
+        _ => a(text.trim_matches(['[', ']']), "an IP address, such as 127.0.0.1 or 0.0.0.0"),
+    }
+}
+
+/// The value of `--listen`.
+pub(crate) fn socket_address(text: &str) -> Result<SocketAddr, String> {
+    let (host, port) = text.rsplit_once(':').ok_or("give an address and a port, such as 127.0.0.1:38097")?;
+    Ok((ip_address(host)?, a(port, "a port from 0 to 65535")?).into())
+}
+
+pub(crate) fn mcp_path(text: &str) -> Result<String, String> {
+    let plain = text.chars().all(|c| c.is_ascii_alphanumeric() || "/-_.~".contains(c));
+    let taken = text == "/health" || text.starts_with("/spotter.link.");
+    if text.starts_with('/') && plain && !taken {
+        Ok(text.into())
+    } else {
+        Err(format!("{:?} is not a free path of letters, digits and -_.~, such as /mcp", excerpt(text)))
+    }
+}
+
+fn auth_token(text: &str) -> Result<Secret, &'static str> {
+    let fits = text.chars().all(|c| c.is_ascii_graphic());
+    if fits { Ok(Secret::new(text)) } else { Err("must be ASCII with no spaces, to fit in a header") }
+}
+
+fn folder(text: &str) -> Result<PathBuf, String> {
+    std::fs::read_dir(text).map(|_| text.into()).map_err(|error| format!("cannot read the folder {text:?}: {error}"))
+}
+
+/// The value is never quoted, as it may hold a password.
+fn database_url(text: &str) -> Result<Secret, &'static str> {
+    let known = ["postgres://", "postgresql://", "sqlite:"].iter().any(|scheme| text.starts_with(scheme));
+    if known { Ok(Secret::new(text)) } else { Err("must start with postgres:// or sqlite:") }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(pairs: &[(&str, &str)]) -> Result<Settings, BadSettings> {
+        Settings::read(&|name| pairs.iter().find(|(key, _)| *key == name).map(|(_, value)| value.into()))
+    }
+
+    #[test]
+    fn each_bad_setting_gets_one_line_and_no_secret_is_quoted() {
+        let bad = [
+            ("PORT", "70000"),
+            ("MCP_HOST", "my host"),
+            ("MCP_PATH", "/{x}"),
+            ("MCP_ALLOWED_HOSTS", "a,b:c"),
+            ("MCP_ALLOWED_ORIGINS", "example.org"),
+            ("PUBLIC_URL", "http://example.org"),
+            ("MCP_AUTH_TOKEN", "hush hush"),
+            ("TREADMILL_WORKOUTS_DIR", "no/such/folder"),
+            ("DATABASE_URL", "mysql://me:hush@db"),
+            ("SPOTTER_CALLS_AT_ONCE", "0"),
+        ];
+        let report = read(&bad).unwrap_err().to_string();
+        assert_eq!(report.lines().count(), bad.len(), "{report}");
+        assert!(bad.iter().all(|(name, _)| report.lines().any(|line| line.starts_with(&format!("{name}: ")))));
+        assert!(!report.contains("hush"));
+    }
+
+    #[test]
+    fn settings_are_read_as_people_write_them() {
+        let pairs = [
+            ("PORT", ""),
+            ("MCP_HOST", "::"),
+            ("PUBLIC_URL", "https://gym.example.org/mcp"),
+            ("SPOTTER_CALLS_PER_DAY", " 9 "),
+        ];
+        let settings = read(&pairs).unwrap();
+        assert_eq!(settings.listen.to_string(), "[::]:38097");
+        assert_eq!(settings.public_url.unwrap().to_string(), "https://gym.example.org");
+        assert_eq!(settings.rate_limits.unwrap().calls.per_day, 9);
+    }
+}

@@ -1,0 +1,124 @@
+//! Athletes and their tokens.
+
+use jiff::Timestamp;
+use spotter_model::workout::Thresholds;
+use spotter_model::{AthleteId, Kph, Watts};
+use sqlx::{query, query_as, query_scalar};
+
+use super::{Store, Stored, corrupt, parse};
+use crate::directory::{Athlete, Directory, Token};
+use crate::{AthleteChange, TokenId};
+
+/// First in every transaction that changes the directory. Its lock also makes them take turns.
+pub(super) const NEXT_REVISION: &str = "update directory set revision = revision + 1";
+
+type AthleteRow = (String, String, Option<String>, Option<f64>, Option<f64>);
+type TokenRow = (String, String, String, String, String, i64);
+
+impl Store {
+    pub async fn revision(&self) -> Stored<i64> {
+        Ok(on_pool!(self, pool => query_scalar("select revision from directory").fetch_one(pool).await?))
+    }
+
+    pub async fn directory(&self) -> Stored<Directory> {
+        // Read first, so that a change in the meantime leaves the result looking old.
+        let revision = self.revision().await?;
+        Ok(Directory::new(revision, self.athletes().await?, self.tokens().await?, self.agents().await?))
+    }
+
+    async fn athletes(&self) -> Stored<Vec<Athlete>> {
+        const ALL: &str = "select id, name, time_zone, ftp_w, threshold_speed_kmh from athletes";
+        let rows: Vec<AthleteRow> = on_pool!(self, pool => query_as(ALL).fetch_all(pool).await?);
+        let athlete = |(id, name, time_zone, power, speed): AthleteRow| {
+            let thresholds = Thresholds { power: power.map(Watts), speed: speed.map(Kph) };
+            Ok(Athlete { id: parse(&id)?, name: parse(&name)?, time_zone, thresholds })
+        };
+        rows.into_iter().map(athlete).collect()
+    }
+
+    async fn tokens(&self) -> Stored<Vec<Token>> {
+        const ALL: &str = "select id, athlete_id, name, secret_sha256, scopes, expires_at from tokens";
+        let rows: Vec<TokenRow> = on_pool!(self, pool => query_as(ALL).fetch_all(pool).await?);
+        let token = |(id, athlete, name, digest, scopes, expires_at): TokenRow| {
+            Ok(Token {
+                id: TokenId(id),
+                athlete: parse(&athlete)?,
+                name,
+                digest: parse(&digest)?,
+                scopes: parse(&scopes)?,
+                expires_at: Timestamp::from_second(expires_at).map_err(corrupt)?,
+            })
+        };
+        rows.into_iter().map(token).collect()
+    }
+
+    /// False if the name is taken.
+    pub async fn insert_athlete(&self, athlete: &Athlete) -> Stored<bool> {
+        const INSERT: &str = "insert into athletes (id, name, time_zone, ftp_w, threshold_speed_kmh)
+            values ($1, $2, $3, $4, $5) on conflict (name) do nothing";
+        on_pool!(self, pool => {
+            let mut tx = pool.begin().await?;
+            query(NEXT_REVISION).execute(&mut *tx).await?;
+            let inserted = query(INSERT)
+                .bind(athlete.id.as_str())
+                .bind(athlete.name.as_str())
+                .bind(athlete.time_zone.as_deref())
+                .bind(athlete.thresholds.power.map(f64::from))
+                .bind(athlete.thresholds.speed.map(f64::from))
+                .execute(&mut *tx)
+                .await?;
+            tx.commit().await?;
+            Ok(inserted.rows_affected() == 1)
+        })
+    }
+
+    pub async fn update_athlete(&self, id: &AthleteId, change: &AthleteChange) -> Stored<()> {
+        const UPDATE: &str = "update athletes set time_zone = coalesce($2, time_zone), ftp_w = coalesce($3, ftp_w),
+            threshold_speed_kmh = coalesce($4, threshold_speed_kmh) where id = $1";
+        on_pool!(self, pool => {
+            let mut tx = pool.begin().await?;
+            query(NEXT_REVISION).execute(&mut *tx).await?;
+            query(UPDATE)
+                .bind(id.as_str())
+                .bind(change.time_zone.as_deref())
+                .bind(change.thresholds.power.map(f64::from))
+                .bind(change.thresholds.speed.map(f64::from))
+                .execute(&mut *tx)
+                .await?;
+            Ok(tx.commit().await?)
+        })
+    }
+
+    /// False if the athlete has `most` tokens that are still good. Expired ones are cleared away.
+    pub async fn insert_token(&self, token: &Token, most: u32, now: Timestamp) -> Stored<bool> {
+        const CLEAR: &str = "delete from tokens where athlete_id = $1 and expires_at <= $2";
+        const INSERT: &str = "insert into tokens (id, athlete_id, name, secret_sha256, scopes, expires_at)
+            select $1, $2, $3, $4, $5, $6 where (select count(*) from tokens where athlete_id = $2) < $7";
+        on_pool!(self, pool => {
+            let mut tx = pool.begin().await?;
+            query(NEXT_REVISION).execute(&mut *tx).await?;
+            query(CLEAR).bind(token.athlete.as_str()).bind(now.as_second()).execute(&mut *tx).await?;
+            let inserted = query(INSERT)
+                .bind(&token.id.0)
+                .bind(token.athlete.as_str())
+                .bind(&token.name)
+                .bind(token.digest.to_string())
+                .bind(token.scopes.to_string())
+                .bind(token.expires_at.as_second())
+                .bind(i64::from(most))
+                .execute(&mut *tx)
+                .await?;
+            tx.commit().await?;
+            Ok(inserted.rows_affected() == 1)
+        })
+    }
+
+    pub async fn delete_token(&self, id: &TokenId) -> Stored<()> {
+        on_pool!(self, pool => {
+            let mut tx = pool.begin().await?;
+            query(NEXT_REVISION).execute(&mut *tx).await?;
+            query("delete from tokens where id = $1").bind(&id.0).execute(&mut *tx).await?;
+            Ok(tx.commit().await?)
+        })
+    }
+}

@@ -1,0 +1,69 @@
+//! The catalogue. A tool is an async function from a [`Call`] and its arguments to its answer, and one entry here.
+//!
+//! The comment on the arguments' type is the tool's description, and those on fields are theirs.
+
+mod arguments;
+mod call;
+mod gym;
+mod history;
+mod library;
+mod reference;
+mod schema;
+mod tool;
+
+use std::sync::LazyLock;
+
+pub use self::call::{Arrival, Call};
+pub use self::reference::reference;
+pub use self::tool::Tool;
+use self::tool::{Effect, Failure, Group, Outcome};
+use crate::auth::Meter;
+
+/// What other servers call the same capability, with hyphens already turned into underscores.
+const OTHER_NAMES: &[(&str, &str)] = &[
+    ("get_activities_range", "list_activities"),
+    ("get_activity_laps", "get_activity"),
+    ("get_activity_zones", "get_activity"),
+    ("get_running_summary", "get_activity"),
+];
+
+/// Stop comes first, since some clients keep only the start of a long list.
+pub fn catalogue() -> &'static [Tool] {
+    use Effect::{Adjusts, Arms, Reads, Stops, Writes};
+    use Group::{Gym, History};
+    static CATALOGUE: LazyLock<Vec<Tool>> = LazyLock::new(|| {
+        vec![
+            Tool::new(Gym, "stop_workout", "Stop the machine", Stops, gym::stop_workout),
+            Tool::new(Gym, "get_status", "Live status", Reads, gym::get_status).metered(Meter::Status),
+            Tool::new(Gym, "start_workout", "Start a workout", Arms, gym::start_workout),
+            Tool::new(Gym, "set_speed", "Set treadmill speed", Adjusts, gym::set_speed),
+            Tool::new(Gym, "set_incline", "Set treadmill incline", Adjusts, gym::set_incline),
+            Tool::new(Gym, "set_target_power", "Set trainer power", Adjusts, gym::set_target_power),
+            Tool::new(Gym, "list_workouts", "List workouts", Reads, library::list_workouts),
+            Tool::new(Gym, "get_workout", "Read a workout", Reads, library::get_workout),
+            Tool::new(Gym, "create_workout", "Save a workout", Writes, library::create_workout),
+            Tool::new(Gym, "delete_workout", "Delete a workout", Writes, library::delete_workout),
+            Tool::new(History, "list_activities", "List activities", Reads, history::list_activities),
+            Tool::new(History, "get_activity", "Read an activity", Reads, history::get_activity),
+        ]
+    });
+    &CATALOGUE
+}
+
+/// By its name in any spelling, or by another server's name for it.
+pub fn find(name: &str) -> Option<&'static Tool> {
+    let ours = OTHER_NAMES.iter().find(|(theirs, _)| same_name(theirs, name)).map_or(name, |(_, ours)| ours);
+    catalogue().iter().find(|tool| same_name(tool.name, ours))
+}
+
+/// Whether two names differ only as `page_size`, `pageSize` and `page-size` do.
+fn same_name(one: &str, other: &str) -> bool {
+    fn letters(name: &str) -> impl Iterator<Item = u8> {
+        name.bytes().filter(|byte| !b"_-".contains(byte)).map(|byte| byte.to_ascii_lowercase())
+    }
+    letters(one).eq(letters(other))
+}
+
+fn first_page() -> u32 {
+    1
+}

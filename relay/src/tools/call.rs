@@ -1,0 +1,88 @@
+//! What a tool is given to work with.
+
+use std::ops::Deref;
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use jiff::Timestamp;
+use spotter_model::gym::{Command, Echo, Request};
+use spotter_model::{AgentId, AthleteId};
+
+use crate::audit::AuditLine;
+use crate::auth::Caller;
+use crate::directory::Directory;
+use crate::link::{Answered, Unanswered};
+use crate::relay::{Shared, lock};
+
+/// One tool call. Cheap to clone.
+#[derive(Clone)]
+pub struct Call(Arc<Context>);
+
+pub struct Context {
+    pub relay: Arc<Shared>,
+    pub directory: Arc<Directory>,
+    pub caller: Caller,
+    pub arrival: Arrival,
+    commanded: Mutex<Vec<AgentId>>,
+}
+
+/// The caller's agents as they stood when the request came in, so that a command held up on its way cannot act on a
+/// machine that has been stopped since.
+pub struct Arrival {
+    pub at: Instant,
+    echoes: Vec<(AgentId, Echo)>,
+}
+
+impl Arrival {
+    pub fn capture(relay: &Shared, directory: &Directory, caller: &Caller, at: Instant) -> Self {
+        let agents = directory.agents_of(&caller.athlete.id);
+        Self {
+            at,
+            echoes: agents.filter_map(|agent| Some((agent.id.clone(), relay.agents.echo(&agent.id, at)?))).collect(),
+        }
+    }
+}
+
+impl Call {
+    pub fn new(relay: Arc<Shared>, directory: Arc<Directory>, caller: Caller, arrival: Arrival) -> Self {
+        Self(Arc::new(Context { relay, directory, caller, arrival, commanded: Mutex::default() }))
+    }
+
+    pub fn athlete(&self) -> &AthleteId {
+        &self.caller.athlete.id
+    }
+
+    pub async fn send(&self, agent: &AgentId, command: Command) -> Result<Answered, Unanswered> {
+        let captured = self.arrival.echoes.iter().find(|(id, _)| id == agent).map(|(_, echo)| echo.clone());
+        // An agent that was shared a moment ago was not yet in memory when the echoes were captured.
+        let echo = captured.or_else(|| self.relay.agents.echo(agent, self.arrival.at));
+        if echo.is_none() && command != Command::Stop {
+            return Err(Unanswered::Offline);
+        }
+        lock(&self.commanded).push(agent.clone());
+        self.relay.agents.send(agent, Request { athlete: self.caller.athlete.name.clone(), command, echo }).await
+    }
+
+    pub fn log_refusal(&self, code: &str) {
+        tracing::warn!(status = 200, code, client = self.caller.to_string(), "refused");
+    }
+
+    pub(super) fn audit(&self, tool: &'static str, outcome: &str) {
+        self.relay.audit.record(AuditLine {
+            athlete: self.athlete().clone(),
+            at: Timestamp::now(),
+            client: self.caller.client.clone(),
+            tool,
+            agents: lock(&self.commanded).clone(),
+            outcome: outcome.into(),
+        });
+    }
+}
+
+impl Deref for Call {
+    type Target = Context;
+
+    fn deref(&self) -> &Context {
+        &self.0
+    }
+}

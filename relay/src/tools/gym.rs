@@ -1,0 +1,164 @@
+//! Tools that reach an agent.
+
+mod access;
+mod status;
+mod stop;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use spotter_model::gym::{Answer, Command, Start, State, TargetKind, TargetOutcome};
+use spotter_model::{Grade, Kph, RecordingId, Watts, WorkoutId};
+
+pub use self::access::own_workout;
+use self::access::{Access, choose_agent};
+pub use self::status::get_status;
+pub use self::stop::{stop_failed_in_relay, stop_workout};
+use super::{Call, Failure, Outcome, library};
+use crate::directory::Agent;
+use crate::link::{STALE_AFTER, Unanswered};
+
+/// Arms the treadmill or trainer with a workout from the library. Nothing moves until the athlete starts the belt or
+/// pedals, which they have 120 s to do: pass `instruction` on to them, then follow get_status.
+#[derive(Deserialize, JsonSchema)]
+pub struct StartWorkout {
+    /// From list_workouts.
+    workout_id: WorkoutId,
+    /// Its name or id; needed only with several agents.
+    agent: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Started {
+    /// `ready`, or `connecting` while the machine is slow to answer.
+    state: State,
+    /// What the athlete has to do now.
+    instruction: String,
+    workout_id: WorkoutId,
+    name: String,
+    /// For get_activity, once the workout has ended and been delivered.
+    activity_id: RecordingId,
+    agent: String,
+}
+
+pub async fn start_workout(call: Call, StartWorkout { workout_id, agent }: StartWorkout) -> Outcome<Started> {
+    let workout = library::load(&call, &workout_id).await?;
+    let agent = choose_agent(&call, agent.as_deref())?.ok_or_else(no_agent)?;
+    let name = workout.name.clone();
+    let start = Start { workout_id: Some(workout_id.clone()), workout, thresholds: call.caller.athlete.thresholds };
+    let Answer::Armed(armed) = command(&call, agent, Command::Start(Box::new(start))).await? else {
+        return Err(odd_answer());
+    };
+    let (state, instruction, activity_id) = (armed.state, armed.instruction, armed.recording);
+    Ok(Started { state, instruction, workout_id, name, activity_id, agent: agent.name.clone() })
+}
+
+/// Sets the speed of a running treadmill workout until its step ends. A speed beyond the agent's limits is refused,
+/// not reduced. To stop, use stop_workout.
+#[derive(Deserialize, JsonSchema)]
+pub struct SetSpeed {
+    speed_kmh: Kph,
+    /// Its name or id; needed only with several agents.
+    agent: Option<String>,
+}
+
+/// Sets the incline of a running treadmill workout until its step ends. An incline beyond the agent's limits is refused.
+#[derive(Deserialize, JsonSchema)]
+pub struct SetIncline {
+    incline_pct: Grade,
+    /// Its name or id; needed only with several agents.
+    agent: Option<String>,
+}
+
+/// Sets the power that the trainer holds in a running workout, until its step ends. A power beyond the agent's limits is
+/// refused.
+#[derive(Deserialize, JsonSchema)]
+pub struct SetTargetPower {
+    power_w: Watts,
+    /// Its name or id; needed only with several agents.
+    agent: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct TargetSet {
+    /// `observed`: the machine's readings show it. `acknowledged`: the machine took it, and get_status follows it up.
+    /// `ignored`: the machine did not follow, so the athlete must set it by hand.
+    outcome: TargetOutcome,
+    kind: TargetKind,
+    /// In the unit that ends the kind's name.
+    value: f64,
+    agent: String,
+}
+
+pub async fn set_speed(call: Call, SetSpeed { speed_kmh, agent }: SetSpeed) -> Outcome<TargetSet> {
+    set_target(&call, agent, Command::SetSpeed(speed_kmh)).await
+}
+
+pub async fn set_incline(call: Call, SetIncline { incline_pct, agent }: SetIncline) -> Outcome<TargetSet> {
+    set_target(&call, agent, Command::SetIncline(incline_pct)).await
+}
+
+pub async fn set_target_power(call: Call, SetTargetPower { power_w, agent }: SetTargetPower) -> Outcome<TargetSet> {
+    set_target(&call, agent, Command::SetPower(power_w)).await
+}
+
+async fn set_target(call: &Call, agent: Option<String>, target: Command) -> Outcome<TargetSet> {
+    let agent = choose_agent(call, agent.as_deref())?.ok_or_else(no_agent)?;
+    let Answer::Target(set) = command(call, agent, target).await? else { return Err(odd_answer()) };
+    Ok(TargetSet { outcome: set.outcome, kind: set.kind, value: set.value, agent: agent.name.clone() })
+}
+
+/// Anything but a stop.
+async fn command(call: &Call, agent: &Agent, command: Command) -> Outcome<Answer> {
+    let name = &agent.name;
+    let busy = || {
+        Failure::new(
+            "busy",
+            format!("someone else is using {name}; wait for them, or in an emergency call stop_workout"),
+        )
+    };
+    if call.relay.agents.live(&agent.id).is_some_and(|live| Access::of(call, agent, &live.status) == Access::Busy) {
+        return Err(busy());
+    }
+    if call.arrival.at.elapsed() > STALE_AFTER {
+        return Err(Failure::new(
+            "stale_command",
+            "the request was held up, and nothing was sent; check get_status and send it again",
+        ));
+    }
+    let (code, message) = match call.send(&agent.id, command).await {
+        // The agent's refusal would name the other athlete's workout.
+        Ok(answered) if answered.reply.is_err() && Access::of(call, agent, &answered.status) == Access::Busy => {
+            return Err(busy());
+        }
+        Ok(answered) => return Ok(answered.reply?),
+        Err(Unanswered::Offline) => (
+            "agent_offline",
+            format!("{name} is offline, and nothing was sent; check its power and network, then try again"),
+        ),
+        Err(Unanswered::Congested) => (
+            "agent_congested",
+            format!("{name} has too many commands waiting, and nothing was sent; try again shortly"),
+        ),
+        Err(Unanswered::Overtaken) => {
+            ("stale_command", "a stop came first, and nothing was sent; check get_status".into())
+        }
+        Err(Unanswered::NoAnswer) => {
+            ("no_answer", format!("{name} did not answer, and may have acted; check get_status"))
+        }
+    };
+    Err(Failure::new(code, message))
+}
+
+const HOW_TO_ENROL: &str =
+    "no agent is enrolled; run `spotter-relay agent add`, then `spotter-agent enroll` by the machine";
+
+fn no_agent() -> Failure {
+    Failure::new("no_agent", HOW_TO_ENROL)
+}
+
+fn odd_answer() -> Failure {
+    Failure::new(
+        "unreadable_answer",
+        "the agent's answer does not fit the command, and it may have acted; check get_status",
+    )
+}

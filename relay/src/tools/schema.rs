@@ -1,0 +1,87 @@
+//! Schemas in the plain shapes that every MCP client reads: no references, formats, type lists or `oneOf`.
+
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use serde_json::{Map, Value, json};
+
+type Schema = Map<String, Value>;
+
+pub fn of_input<T: JsonSchema>() -> Schema {
+    generate::<T>(SchemaSettings::draft2020_12().for_deserialize())
+}
+
+pub fn of_output<T: JsonSchema>() -> Schema {
+    generate::<T>(SchemaSettings::draft2020_12().for_serialize())
+}
+
+fn generate<T: JsonSchema>(mut settings: SchemaSettings) -> Schema {
+    (settings.inline_subschemas, settings.meta_schema) = (true, None);
+    let mut schema = std::mem::take(settings.into_generator().into_root_schema_for::<T>().ensure_object());
+    normalise(&mut schema);
+    schema
+}
+
+/// Takes null out of `schema`, and says whether it was allowed.
+fn normalise(schema: &mut Schema) -> bool {
+    let nullable = flatten_choices(schema) | remove_null(schema);
+    // Without `additionalProperties`, an answer may gain fields and an argument may be spelled the other way.
+    schema.retain(|key, value| {
+        !["title", "format", "additionalProperties"].contains(&&**key) && !value.is_null() && value != ""
+    });
+    if let Some(Value::String(text)) = schema.get_mut("description") {
+        *text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    }
+    if let Some(Value::Object(items)) = schema.get_mut("items") {
+        normalise(items);
+    }
+    let required = schema.get("required").and_then(Value::as_array).cloned().unwrap_or_default();
+    for (name, field) in schema.get_mut("properties").and_then(Value::as_object_mut).into_iter().flatten() {
+        let Value::Object(inner) = field else { continue };
+        // A field that may be left out needs no null. One that is always there says so in the portable way.
+        if normalise(inner) && required.iter().any(|required| required == name) {
+            let description = inner.shift_remove("description");
+            *field = json!({"anyOf": [inner, {"type": "null"}]});
+            if let Some(description) = description {
+                field["description"] = description;
+            }
+        }
+    }
+    nullable
+}
+
+/// Folds "this or null" into `schema`, and a choice of words into one `enum`.
+fn flatten_choices(schema: &mut Schema) -> bool {
+    let Some(Value::Array(mut choices)) = schema.shift_remove("anyOf").or_else(|| schema.shift_remove("oneOf")) else {
+        return false;
+    };
+    let count = choices.len();
+    choices.retain(|choice| choice["type"] != "null");
+    let nullable = choices.len() < count;
+    let words =
+        |choice: &Value| choice["enum"].as_array().cloned().or_else(|| Some(vec![choice.get("const")?.clone()]));
+    if let Some(words) = choices.iter().map(words).collect::<Option<Vec<_>>>() {
+        schema.extend([("type".into(), "string".into()), ("enum".into(), words.concat().into())]);
+    } else if let [Value::Object(only)] = &mut choices[..] {
+        flatten_choices(only);
+        for (key, value) in std::mem::take(only) {
+            schema.entry(key).or_insert(value);
+        }
+    } else {
+        schema.insert("anyOf".into(), choices.into());
+    }
+    nullable
+}
+
+fn remove_null(schema: &mut Schema) -> bool {
+    if let Some(Value::Array(words)) = schema.get_mut("enum") {
+        words.retain(|word| !word.is_null());
+    }
+    let Some(Value::Array(types)) = schema.get_mut("type") else { return false };
+    let count = types.len();
+    types.retain(|name| name != "null");
+    let nullable = types.len() < count;
+    if let [only] = &types[..] {
+        schema["type"] = only.clone();
+    }
+    nullable
+}

@@ -1,0 +1,259 @@
+//! One tool, and the wrapper round every call to it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+use spotter_model::gym::Refusal;
+use spotter_model::words;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::{Call, arguments, schema};
+use crate::Scope;
+use crate::auth::Meter;
+use crate::store::StoreError;
+
+/// From the request's arrival. Clients are promised an answer within 25 s.
+const DEADLINE: Duration = Duration::from_secs(24);
+/// As compact JSON.
+pub const MAX_ANSWER_BYTES: usize = 40_000;
+const MAX_FAILURE_CHARS: usize = 2000;
+
+pub type Outcome<T> = Result<T, Failure>;
+type Run = dyn Fn(Call, Map<String, Value>) -> BoxFuture<'static, Outcome<Value>> + Send + Sync;
+
+pub struct Tool {
+    pub group: Group,
+    pub name: &'static str,
+    pub title: &'static str,
+    pub description: String,
+    pub effect: Effect,
+    /// `None` is never limited, and is accepted without the database.
+    pub meter: Option<Meter>,
+    pub input: Arc<Map<String, Value>>,
+    pub output: Arc<Map<String, Value>>,
+    run: Box<Run>,
+}
+
+words! {
+    pub enum Group {
+        Gym = "gym",
+        History = "history",
+    }
+}
+
+/// What a tool does to the world. Its scope and its annotations both follow from this, so they cannot disagree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    Reads,
+    /// Not marked destructive, since a client would then ask before stopping. What was recorded is kept.
+    Stops,
+    Arms,
+    Adjusts,
+    Writes,
+}
+
+/// A call that did not do what was asked.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Failure {
+    /// For the logs.
+    pub code: String,
+    /// For the caller.
+    pub text: String,
+}
+
+impl Tool {
+    pub(super) fn new<Arguments, Answer, Work>(
+        group: Group,
+        name: &'static str,
+        title: &'static str,
+        effect: Effect,
+        function: fn(Call, Arguments) -> Work,
+    ) -> Self
+    where
+        Arguments: DeserializeOwned + JsonSchema + Send + 'static,
+        Answer: Serialize + JsonSchema + 'static,
+        Work: Future<Output = Outcome<Answer>> + Send + 'static,
+    {
+        let mut input = schema::of_input::<Arguments>();
+        let description = input.shift_remove("description").and_then(|text| text.as_str().map(String::from));
+        let input = Arc::new(input);
+        let shape = input.clone();
+        let run = move |call, given| -> BoxFuture<'static, Outcome<Value>> {
+            let shape = shape.clone();
+            Box::pin(async move {
+                let arguments = match effect {
+                    Effect::Stops => arguments::decode_what_fits(given, &shape)?,
+                    _ => arguments::decode(given, &shape)?,
+                };
+                serde_json::to_value(function(call, arguments).await?).map_err(|_| Failure::internal())
+            })
+        };
+        Self {
+            description: description.unwrap_or_default(),
+            meter: (effect != Effect::Stops).then_some(Meter::Calls),
+            output: Arc::new(schema::of_output::<Answer>()),
+            run: Box::new(run),
+            group,
+            name,
+            title,
+            effect,
+            input,
+        }
+    }
+
+    pub(super) fn metered(self, meter: Meter) -> Self {
+        Self { meter: Some(meter), ..self }
+    }
+
+    /// `groups` is a comma list, such as `gym,history`.
+    pub fn is_listed(&self, groups: Option<&str>) -> bool {
+        let Some(groups) = groups.filter(|groups| !groups.is_empty() && self.effect != Effect::Stops) else {
+            return true;
+        };
+        groups.split(',').any(|group| group.trim().eq_ignore_ascii_case(self.group.as_str()))
+    }
+
+    /// Scope, deadline, panic, size and audit. The rate limit comes before this, where it can still be an HTTP 429.
+    pub async fn call(&self, call: Call, arguments: Map<String, Value>) -> Outcome<Value> {
+        let mut outcome = self.guarded(&call, arguments).await;
+        if let Err(failure) = &mut outcome {
+            if let Some((end, _)) = failure.text.char_indices().nth(MAX_FAILURE_CHARS) {
+                failure.text.replace_range(end.., "…");
+            }
+            failure.code = spotter_model::text::printable(&spotter_model::text::excerpt(&failure.code)).into();
+            call.log_refusal(&failure.code);
+        }
+        call.audit(self.name, outcome.as_ref().map_or_else(|failure| &*failure.code, |_| "ok"));
+        outcome
+    }
+
+    async fn guarded(&self, call: &Call, arguments: Map<String, Value>) -> Outcome<Value> {
+        let (scope, held) = (self.effect.scope(), call.caller.scopes);
+        if !held.has(scope) {
+            let command =
+                format!("spotter-relay token create --athlete NAME --name LABEL --scopes {}", held.with(scope));
+            let message =
+                format!("{} needs the {scope} scope, and this token has {held}. Use one from `{command}`", self.name);
+            return Err(Failure::new("insufficient_scope", message));
+        }
+        let work = AbortOnDropHandle::new(tokio::spawn((self.run)(call.clone(), arguments)));
+        let answer = match tokio::time::timeout_at((call.arrival.at + DEADLINE).into(), work).await {
+            Ok(Ok(outcome)) => outcome?,
+            Ok(Err(_)) if self.effect == Effect::Stops => return Err(super::gym::stop_failed_in_relay()),
+            Ok(Err(_)) => return Err(Failure::internal()),
+            Err(_) => {
+                let message =
+                    format!("no answer in {} s; check whether it took effect, then try again", DEADLINE.as_secs());
+                return Err(Failure::new("timed_out", message));
+            }
+        };
+        let bytes = answer.to_string().len();
+        if bytes > MAX_ANSWER_BYTES {
+            let message =
+                format!("the answer has {bytes} bytes, over {MAX_ANSWER_BYTES}; ask for less, such as a smaller page");
+            return Err(Failure::new("answer_too_large", message));
+        }
+        Ok(answer)
+    }
+}
+
+impl Effect {
+    pub fn scope(self) -> Scope {
+        match self {
+            Self::Reads | Self::Stops => Scope::Read,
+            Self::Arms | Self::Adjusts => Scope::Machine,
+            Self::Writes => Scope::Write,
+        }
+    }
+
+    pub fn is_read_only(self) -> bool {
+        self == Self::Reads
+    }
+
+    pub fn is_destructive(self) -> bool {
+        !matches!(self, Self::Reads | Self::Stops)
+    }
+
+    /// A start is refused while its workout runs, but arms the machine anew once that has ended.
+    pub fn is_idempotent(self) -> bool {
+        self != Self::Arms
+    }
+}
+
+impl Failure {
+    pub fn new(code: &str, message: impl Into<String>) -> Self {
+        Refusal::new(code, message).into()
+    }
+
+    pub fn invalid(field: &str, problem: impl std::fmt::Display) -> Self {
+        Self::new("invalid_argument", format!("{field}: {problem}"))
+    }
+
+    fn internal() -> Self {
+        Self::new("internal_error", "the relay failed at this call; its log says more")
+    }
+}
+
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Self {
+        Self { text: refusal.to_string(), code: refusal.code }
+    }
+}
+
+impl From<StoreError> for Failure {
+    fn from(error: StoreError) -> Self {
+        tracing::error!(%error, "a tool cannot use the database");
+        Self::new("storage_unavailable", "the relay cannot use its database just now; stop_workout still works")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Instant;
+
+    use serde::Deserialize;
+
+    use super::*;
+    use crate::tools::Arrival;
+    use crate::{Relay, Scopes, Settings};
+
+    #[derive(Deserialize, JsonSchema)]
+    struct Nothing {}
+
+    async fn failure<Work: Future<Output = Outcome<String>> + Send + 'static>(
+        effect: Effect,
+        function: fn(Call, Nothing) -> Work,
+    ) -> Failure {
+        let folder = tempfile::tempdir().unwrap();
+        let relay = Relay::open(folder.path(), Settings::default()).await.unwrap();
+        let ann = "ann".parse().unwrap();
+        relay.ensure_athlete(&ann).await.unwrap();
+        let token = relay.create_token(&ann, "t", Scopes::default()).await.unwrap();
+        let directory = Arc::new(relay.shared.store.directory().await.unwrap());
+        let caller = relay.shared.identify(&directory, &token.digest(), jiff::Timestamp::now()).unwrap();
+        let arrival = Arrival::capture(&relay.shared, &directory, &caller, Instant::now());
+        let call = Call::new(relay.shared.clone(), directory, caller, arrival);
+        tokio::time::pause();
+        let outcome = Tool::new(Group::Gym, "test", "Test", effect, function).call(call, Map::new()).await;
+        tokio::time::resume();
+        outcome.unwrap_err()
+    }
+
+    #[tokio::test]
+    async fn a_tool_that_panics_hangs_or_says_too_much_still_answers() {
+        assert_eq!(failure(Effect::Reads, |_, _| async { panic!("a bug") }).await.code, "internal_error");
+        assert_eq!(failure(Effect::Reads, |_, _| std::future::pending()).await.code, "timed_out");
+        let too_much = failure(Effect::Reads, |_, _| async { Ok("x".repeat(MAX_ANSWER_BYTES)) }).await;
+        assert_eq!(too_much.code, "answer_too_large");
+    }
+
+    #[tokio::test]
+    async fn a_stop_that_panics_sends_the_person_to_the_safety_key() {
+        assert!(failure(Effect::Stops, |_, _| async { panic!("a bug") }).await.text.starts_with("Use the safety key"));
+    }
+}
