@@ -1,6 +1,7 @@
 //! The whole gym as one state machine.
 
 mod commands;
+mod links;
 mod replies;
 mod status;
 
@@ -15,9 +16,9 @@ pub(crate) use self::commands::GoPressed;
 use self::replies::Waiting;
 use crate::devices::Devices;
 use crate::gate::Permitted;
-use crate::machine::{Goal, Machine, MachineEvent};
-use crate::memory::Memory;
-use crate::packet::{Greeting, Packet};
+use crate::machine::{Goal, Machine};
+use crate::memory::{Learned, Memory};
+use crate::packet::Greeting;
 use crate::sensors::{MeterSide, Sensors};
 use crate::settings::{DeviceId, Settings, Side};
 use crate::time::Moment;
@@ -122,27 +123,6 @@ impl Controller {
         controller
     }
 
-    pub fn handle_device(&mut self, id: DeviceId, event: DeviceEvent, now: Moment) {
-        if !self.devices.is_wanted(id) {
-            return;
-        }
-        match event {
-            DeviceEvent::Connected(greeting) => self.handle_link(id, Some(&greeting), now),
-            DeviceEvent::Disconnected => self.handle_link(id, None, now),
-            DeviceEvent::Packet { characteristic, bytes } => {
-                if let Some(packet) = self.devices.decode(id, characteristic, &bytes, now) {
-                    self.handle_packet(id, packet, now);
-                }
-            }
-            DeviceEvent::Written { delivered } => {
-                if let Some(machine) = find(&mut self.machines, id) {
-                    machine.handle_written(delivered, now);
-                }
-            }
-        }
-        self.settle(now);
-    }
-
     pub fn handle_timeout(&mut self, now: Moment) {
         self.ticked_at = now;
         self.settle(now);
@@ -177,68 +157,6 @@ impl Controller {
         self.session.is_none() && !self.is_stopping()
     }
 
-    fn handle_link(&mut self, id: DeviceId, greeting: Option<&Greeting>, now: Moment) {
-        self.devices.handle_link(id, greeting);
-        if let Some(machine) = find(&mut self.machines, id) {
-            // The workout must see the old link go, even when the new one is announced without that.
-            machine.handle_link(None);
-            self.update_workout(now);
-        }
-        if let Some(machine) = find(&mut self.machines, id).filter(|_| self.devices.is_wanted(id)) {
-            machine.handle_link(greeting.map(Greeting::capabilities));
-        }
-        if let Some(session) = self.session.as_mut().filter(|session| session.machine == id && greeting.is_some()) {
-            session.recorder.amend(|header| header.machine = self.devices.name(id));
-        }
-        self.feed_sensors(id, |sensors, device| sensors.handle_link(device.role));
-    }
-
-    fn handle_packet(&mut self, id: DeviceId, mut packet: Packet, now: Moment) {
-        let events = match (find(&mut self.machines, id), &mut packet) {
-            (Some(machine), Packet::Machine(data)) => machine.handle_data(data, now),
-            (Some(machine), Packet::Status(status)) => machine.handle_status(status, now).into_iter().collect(),
-            (Some(machine), Packet::Reply(reply)) => return machine.handle_reply(reply, now),
-            _ => vec![],
-        };
-        self.watch_for_use(id, now);
-        self.feed_sensors(id, |sensors, device| sensors.handle_packet(device, &packet, now));
-        for event in events {
-            self.handle_machine_event(id, event, now);
-        }
-    }
-
-    fn handle_machine_event(&mut self, id: DeviceId, event: MachineEvent, now: Moment) {
-        let session = self.session.as_mut().filter(|session| session.machine == id);
-        let Some((session, machine)) = session.zip(find(&mut self.machines, id)) else { return };
-        if let Some(end) = session.handle_event(event, machine, now) {
-            self.end_workout(end, now);
-        }
-    }
-
-    fn feed_sensors(&mut self, id: DeviceId, feed: impl FnOnce(&mut Sensors, &crate::DeviceSettings)) {
-        let (machine, strap, sensors) = match (&mut self.session, &mut self.automatic, &mut self.ended) {
-            (Some(session), ..) => (session.machine, session.strap, &mut session.sensors),
-            (_, Some(automatic), _) => (automatic.machine, automatic.strap, &mut automatic.sensors),
-            (.., Some((machine, _, sensors))) => (*machine, None, sensors),
-            _ => return,
-        };
-        let serves =
-            find(&mut self.machines, machine).is_some_and(|machine| self.devices.serves(id, machine.kind, strap));
-        if let Some(device) = self.devices.settings(id).filter(|_| serves) {
-            feed(sensors, device);
-        }
-    }
-
-    fn watch_for_use(&mut self, id: DeviceId, now: Moment) {
-        let free = self.is_watching() && self.automatic.is_none() && self.is_quiet();
-        if let Some(machine) = self.machines.iter().find(|machine| free && machine.id == id && machine.is_in_use(now)) {
-            self.workouts_armed += 1;
-            let recording = self.boot.recording(self.workouts_armed);
-            self.automatic =
-                Some(Automatic::new(recording, machine, self.devices.name(id), self.new_sensors(machine.kind)));
-        }
-    }
-
     /// Brings everything up to date after an input.
     fn settle(&mut self, now: Moment) {
         if !self.devices.is_any_wanted() {
@@ -250,14 +168,14 @@ impl Controller {
             if let Some(report) = machine.halt_report(now).filter(|_| machine.halt_goal() == Some(Goal::Stop)) {
                 self.stop_reports.insert(machine.id, report);
             }
-            machine.finish_halt(now);
+            machine.update_halt(now);
         }
         if !self.is_stopping() {
             self.ended = None;
         }
         self.answer_waiting(now);
         self.update_memory();
-        self.update_connections();
+        self.update_connections(now);
     }
 
     fn update_workout(&mut self, now: Moment) {
@@ -293,9 +211,8 @@ impl Controller {
         machine.let_go();
         // A belt that we never drove may be carrying someone else, and is stopped only when someone asks.
         let gave_up = matches!(end.ending, Ending::NobodyCame | Ending::Fault) && !session.has_begun();
-        if !gave_up
-            || (machine.kind == MachineKind::Trainer && end.ending == Ending::NobodyCame && machine.is_connected())
-        {
+        let woken = machine.kind == MachineKind::Trainer && end.ending == Ending::NobodyCame && machine.is_connected();
+        if !gave_up || woken {
             machine.begin_halt(Goal::Stop, now);
             self.ended = Some((machine.id, progress, session.sensors));
         }
@@ -318,13 +235,13 @@ impl Controller {
     fn update_memory(&mut self) {
         let one_leg = self.sensors().and_then(|sensors| sensors.meter_side.learned_one_leg());
         let meter = self.devices.find(Role::PowerMeter).filter(|_| one_leg.is_some()).map(|meter| {
-            (meter, crate::Learned { reads_one_leg: one_leg, ..self.devices.learned(Role::PowerMeter, &self.memory) })
+            (meter, Learned { reads_one_leg: one_leg, ..self.devices.learned(Role::PowerMeter, &self.memory) })
         });
         let machines = self.machines.iter().filter_map(|machine| {
             // Marked from the moment of arming, so that it is on disk long before anything moves.
             let armed =
                 self.session.as_ref().is_some_and(|session| session.machine == machine.id && machine.is_connected());
-            let learned = crate::Learned { unsettled: machine.learned.unsettled || armed, ..machine.learned };
+            let learned = Learned { unsettled: machine.learned.unsettled || armed, ..machine.learned };
             Some((self.devices.settings(machine.id)?, learned))
         });
         let mut changed = false;
@@ -337,31 +254,6 @@ impl Controller {
         if changed {
             self.outputs.push_back(Output::Remember(self.memory.clone()));
         }
-    }
-
-    /// Machines come first in the order, so that a sensor never holds one up.
-    fn update_connections(&mut self) {
-        let machines: Vec<DeviceId> = self.machines.iter().map(|machine| machine.id).collect();
-        for id in machines.iter().copied().chain(self.devices.ids().filter(|id| !machines.contains(id))) {
-            let halting = find(&mut self.machines, id).is_some_and(|machine| machine.halt_goal().is_some());
-            let wanted = halting || self.is_watching() || self.is_in_session(id);
-            if self.devices.want(id, wanted) {
-                self.outputs.push_back(if wanted { Output::Connect(id) } else { Output::Disconnect(id) });
-                if let Some(machine) = find(&mut self.machines, id) {
-                    machine.handle_link(None);
-                }
-            }
-        }
-    }
-
-    fn is_in_session(&self, id: DeviceId) -> bool {
-        let in_session =
-            |session: &Session| self.devices.serves(id, session.recorder.header().sport.machine(), session.strap);
-        self.session.as_ref().is_some_and(in_session)
-    }
-
-    fn is_watching(&self) -> bool {
-        self.settings.habits.auto_record && !self.shutting_down
     }
 
     fn is_stopping(&self) -> bool {

@@ -68,7 +68,7 @@ pub(crate) struct Gate {
     kind: MachineKind,
     envelope: Envelope,
     capabilities: Capabilities,
-    target_unit: SpeedUnit,
+    target_unit: Option<SpeedUnit>,
     speed_up: Kph,
     armed: bool,
     pace: Pace,
@@ -106,7 +106,7 @@ impl Gate {
             kind,
             envelope: Envelope::new(limits, settings, &capabilities),
             capabilities,
-            target_unit: settings.target_unit.unwrap_or(SpeedUnit::Kmh),
+            target_unit: settings.target_unit,
             speed_up: limits.speed_up,
             armed: false,
             pace: Pace::Unknown,
@@ -139,6 +139,15 @@ impl Gate {
         self.armed
     }
 
+    /// The belt was just started, and has had no speed yet.
+    pub fn is_starting(&self) -> bool {
+        self.pace == Pace::Starting
+    }
+
+    pub fn is_unit_checked(&self) -> bool {
+        self.target_unit.is_some()
+    }
+
     /// The last write of this kind is no longer known to be in force.
     pub fn forget(&mut self, kind: TargetKind, now: Moment) {
         match kind {
@@ -167,7 +176,7 @@ impl Gate {
     }
 
     /// The one write that moves a belt from rest.
-    pub fn start_belt(&self, _proof: GoPressed) -> Option<Permitted> {
+    pub fn start_belt(&self, _proof: &GoPressed) -> Option<Permitted> {
         (self.armed && self.kind == MachineKind::Treadmill).then(|| self.permit(&ControlRequest::Start))
     }
 
@@ -255,7 +264,7 @@ impl Gate {
 
     fn set_speed(&self, speed: Kph) -> ControlRequest {
         // Rounded down to the wire's hundredths, so that converting never passes a limit.
-        let on_the_wire = (speed.0 / self.target_unit.in_kph() * 100.0 + 1e-6).floor() / 100.0;
+        let on_the_wire = (speed.0 / self.target_unit.map_or(1.0, SpeedUnit::in_kph) * 100.0 + 1e-6).floor() / 100.0;
         ControlRequest::Set(Target::Speed(Kph(on_the_wire)))
     }
 

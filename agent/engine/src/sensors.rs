@@ -40,6 +40,8 @@ pub struct Sensors {
     csc_wheel: RevolutionCounter,
     /// Some trainers send a cadence of zero for ever.
     cadence_proven: bool,
+    /// And some a power of zero.
+    trainer_power_proven: bool,
     steps: VecDeque<Timed<f64>>,
     beats: Vec<Millis>,
     latest_beat: Option<Timed<Millis>>,
@@ -60,6 +62,7 @@ impl Sensors {
             csc_crank: RevolutionCounter::crank(),
             csc_wheel: RevolutionCounter::csc_wheel(),
             cadence_proven: false,
+            trainer_power_proven: false,
             steps: VecDeque::new(),
             beats: vec![],
             latest_beat: None,
@@ -92,7 +95,8 @@ impl Sensors {
                 let power = measurement.power.max(Watts::ZERO);
                 self.meter_power = Some(Timed::new(power, now));
                 // Until its side is clear the meter is used only when the trainer gives no power.
-                let factor = self.meter_side.factor().or(self.trainer_power(now).is_none().then_some(1.0));
+                let alone = self.trainer_power(now).is_none() || (!self.trainer_power_proven && power > Watts::ZERO);
+                let factor = self.meter_side.factor().or(alone.then_some(1.0));
                 self.note(Quantity::Power, Source::PowerMeter, factor.map(|factor| power * factor), now);
                 let cadence = measurement.crank.and_then(|turns| self.meter_crank.update(turns, clock));
                 self.note(Quantity::CyclingCadence, Source::PowerMeter, cadence, now);
@@ -220,6 +224,7 @@ impl Sensors {
         self.note(Quantity::Speed, Source::Machine, data.speed, now);
         self.note(Quantity::Incline, Source::Machine, data.incline, now);
         self.note(Quantity::Power, Source::Machine, data.power, now);
+        self.trainer_power_proven |= data.power > Some(Watts::ZERO);
         self.note(Quantity::CyclingCadence, Source::Machine, data.cadence, now);
         self.note(Quantity::HeartRate, Source::Machine, data.heart_rate, now);
         if let Some(counter) = data.distance.filter(|_| self.counting) {

@@ -15,6 +15,11 @@ use crate::workout::{End, Pilot, Recorder, Sequencer, Session};
 #[derive(Debug)]
 pub struct GoPressed(());
 
+#[cfg(test)]
+impl GoPressed {
+    pub const IN_A_TEST: Self = Self(());
+}
+
 impl Controller {
     /// A remote command must have passed [`Freshness::check`](crate::Freshness::check).
     pub fn handle_command(&mut self, ticket: Ticket, caller: &Caller, command: Command, now: Moment) {
@@ -64,7 +69,7 @@ impl Controller {
         if self.machines.iter().any(|machine| machine.is_belt_moving(now)) {
             return Err(Refused::Invalid("the treadmill reports that its belt is moving".into()));
         }
-        self.stop_reports.clear();
+        self.forget_stop(now);
         Ok(())
     }
 
@@ -91,7 +96,7 @@ impl Controller {
         sequencer.check(self.machines[index].envelope(), 1.0)?;
 
         self.end_workout(End::new(Ending::Completed), now);
-        self.stop_reports.clear();
+        self.forget_stop(now);
         self.workouts_armed += 1;
         let athlete = caller.athlete();
         let limits = &self.settings.limits;

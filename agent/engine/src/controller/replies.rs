@@ -60,6 +60,13 @@ impl Controller {
         self.outputs.extend(refused.map(|waiting| Output::Reply(waiting.ticket, Err(why.clone().into()))));
     }
 
+    /// Whoever still waits on the last stop is first told how it stood.
+    pub(super) fn forget_stop(&mut self, now: Moment) {
+        self.waiting.iter_mut().filter(|waiting| waiting.awaited == Awaited::Stop).for_each(|stop| stop.deadline = now);
+        self.answer_waiting(now);
+        self.stop_reports.clear();
+    }
+
     /// The worst of the machines that were last told to stop.
     pub(super) fn stop_report(&self) -> Option<StopReport> {
         let outcome = self.stop_reports.values().map(|report| report.outcome).max()?;

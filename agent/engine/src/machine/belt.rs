@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use spotter_model::Kph;
 
+use super::MachineEvent;
 use crate::time::{Moment, STALE, Timed, secs};
 
 /// Foot strikes move a measured speed by up to this much.
@@ -16,18 +17,12 @@ const LEVEL_AFTER: Duration = secs(2);
 const GIVE_UP_AFTER: Duration = secs(6);
 /// How long a write can still be acting on the belt or echoing back.
 const WRITE_MEMORY: Duration = secs(5);
+/// A belt reaches any speed that was set on its console within this.
+const HAND_MEMORY: Duration = secs(20);
 /// Writes come about once a second; past this many the oldest is forgotten.
 const WRITES_KEPT: usize = 16;
 /// The fastest that a belt is believed to be in its first reading after a real start.
 const FIRST_READING: Kph = Kph(4.0);
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum BeltEvent {
-    Started,
-    CameToRest,
-    SetByHand { speed: Kph, lowered: bool },
-    Runaway { speed: Kph, target: Kph },
-}
 
 #[derive(Debug, Default)]
 pub struct Belt {
@@ -38,6 +33,8 @@ pub struct Belt {
     mode: Mode,
     writes: VecDeque<Write>,
     announced: Option<Kph>,
+    /// The last speed that the console announced and we had not written.
+    by_hand: Option<Timed<Kph>>,
     start_announced: bool,
 }
 
@@ -66,10 +63,11 @@ struct Write {
     speed: Kph,
     at: Moment,
     echoed: bool,
+    lowers: bool,
 }
 
 impl Belt {
-    pub fn handle_speed(&mut self, speed: Kph, now: Moment) -> Option<BeltEvent> {
+    pub fn handle_speed(&mut self, speed: Kph, now: Moment) -> Option<MachineEvent> {
         let before = self.reading.replace(Timed::new(speed, now)).map(|reading| reading.value);
         let level = *self.level.get_or_insert(Timed::new(speed, now));
         if (speed - level.value).abs() >= NOISE || (speed == Kph::ZERO) != (level.value == Kph::ZERO) {
@@ -80,7 +78,7 @@ impl Belt {
         if speed == Kph::ZERO {
             (self.mode, self.announced) = (Mode::Unknown, None);
             self.writes.clear();
-            return was_moving.then_some(BeltEvent::CameToRest);
+            return was_moving.then_some(MachineEvent::BeltCameToRest);
         }
         if was_moving {
             return self.explain(speed, level.value, now);
@@ -88,20 +86,37 @@ impl Belt {
         // A console that wakes up sends zeros first, then the speed of a walk that was already going on.
         let announced = std::mem::take(&mut self.start_announced);
         let long_rest = before.is_some() && now.since(level.at) >= STALE;
-        (long_rest || (speed <= FIRST_READING && (before.is_some() || announced))).then_some(BeltEvent::Started)
+        (long_rest || (speed <= FIRST_READING && (before.is_some() || announced))).then_some(MachineEvent::BeltStarted)
     }
 
     /// Some treadmills send no data at rest, so this is the only sign that the next reading is a start.
     pub fn handle_start_announced(&mut self) {
         self.start_announced = !self.was_moving();
+        // A belt restarted while it was running down goes on changing, and that is no hand.
+        if self.is_drifting() {
+            self.mode = Mode::Unknown;
+        }
     }
 
-    /// The machine says its target is now `target`, which may be the echo of our own write.
-    pub fn handle_target_announced(&mut self, target: Kph, now: Moment) -> Option<BeltEvent> {
-        let repeated = self.announced.replace(target) == Some(target);
-        if self.take_echo(target, now) || repeated {
+    /// Whether an announced target is the echo of a write. Each has one, perhaps rounded or in the console's other unit.
+    pub fn take_echo(&mut self, target: Kph, now: Moment) -> bool {
+        let near = |written: Kph, margin: f64| (target - written).abs() <= Kph(margin);
+        let echo = self.writes.iter_mut().filter(|write| !write.echoed).find(|write| {
+            let age = now.since(write.at);
+            let converted = [1.0, Kph::PER_MPH, 1.0 / Kph::PER_MPH].iter().any(|unit| near(write.speed * *unit, 0.17));
+            (age < WRITE_MEMORY && near(write.speed, 0.03)) || (age < LEVEL_AFTER && converted)
+        });
+        let Some(write) = echo else { return false };
+        (write.echoed, self.announced) = (true, Some(target));
+        true
+    }
+
+    /// The machine says its target is now `target`, and that is no echo.
+    pub fn handle_target_announced(&mut self, target: Kph, now: Moment) -> Option<MachineEvent> {
+        if self.announced.replace(target) == Some(target) {
             return None;
         }
+        self.by_hand = Some(Timed::new(target, now));
         let speed = self.speed(now).filter(|speed| *speed > Kph::ZERO && target > Kph::ZERO)?;
         let before = match self.mode {
             Mode::Announced(earlier) => earlier,
@@ -113,23 +128,24 @@ impl Belt {
         }
         self.mode = Mode::Announced(target);
         self.writes.clear();
-        Some(BeltEvent::SetByHand { speed: target, lowered: target < before })
+        Some(MachineEvent::SpeedByHand { speed: target, lowered: target < before })
     }
 
-    /// We wrote `speed` on the way to `goal`, on a belt that may never pass `limit`.
+    /// We wrote `speed`. The belt may run up to `goal`, and never past `limit`.
     pub fn handle_write(&mut self, speed: Kph, goal: Kph, limit: Kph, now: Moment) {
         if self.writes.len() == WRITES_KEPT {
             self.writes.pop_front();
         }
-        self.writes.push_back(Write { speed, at: now, echoed: false });
         let current = self.last_speed().unwrap_or_default();
+        let lowers = speed < current - NOISE || self.writes.back().is_some_and(|before| speed < before.speed);
+        self.writes.push_back(Write { speed, at: now, echoed: false, lowers });
         let from = match self.mode {
             Mode::Following { from, .. } => from.min(current),
             // A belt that the console is speeding up goes on for a moment before it heeds us.
             _ if self.is_changing(now) && !self.level_fell => current + Kph(3.0),
             _ => current,
         };
-        let highest = self.acting_writes(now).fold(goal, Kph::max);
+        let highest = self.acting_writes(now).map(|write| write.speed).fold(goal, Kph::max);
         let alarm = (highest * 1.15).min(limit) + Kph(0.5);
         self.mode = Mode::Following { goal, from, alarm: alarm.max(from + NOISE) };
     }
@@ -155,11 +171,15 @@ impl Belt {
         matches!(self.mode, Mode::Drifting { .. })
     }
 
+    pub fn is_drifting_down(&self) -> bool {
+        self.is_drifting() && self.level_fell
+    }
+
     fn is_changing(&self, now: Moment) -> bool {
         self.level.is_some_and(|level| now.since(level.at) < LEVEL_AFTER)
     }
 
-    fn explain(&mut self, speed: Kph, level_before: Kph, now: Moment) -> Option<BeltEvent> {
+    fn explain(&mut self, speed: Kph, level_before: Kph, now: Moment) -> Option<MachineEvent> {
         let level = !self.is_changing(now);
         let (mode, event) = match self.mode {
             Mode::Following { goal, from, alarm } => return self.follow(speed, level_before, (goal, from, alarm), now),
@@ -171,7 +191,7 @@ impl Belt {
             Mode::Holding(from) if (speed - from).abs() >= NOISE => (Mode::Drifting { from }, None),
             Mode::Drifting { from } if level => {
                 let changed = (speed - from).abs() >= NOISE;
-                (Mode::Holding(speed), changed.then_some(BeltEvent::SetByHand { speed, lowered: speed < from }))
+                (Mode::Holding(speed), changed.then_some(MachineEvent::SpeedByHand { speed, lowered: speed < from }))
             }
             unchanged => (unchanged, None),
         };
@@ -179,17 +199,22 @@ impl Belt {
         event
     }
 
-    fn follow(&mut self, speed: Kph, level_before: Kph, course: (Kph, Kph, Kph), now: Moment) -> Option<BeltEvent> {
+    fn follow(&mut self, speed: Kph, level_before: Kph, course: (Kph, Kph, Kph), now: Moment) -> Option<MachineEvent> {
         let (goal, from, alarm) = course;
         let last = *self.writes.back()?;
-        let lowest = self.acting_writes(now).fold(last.speed, Kph::min);
+        // The rungs of a climb explain no fall.
+        let lowerings = self.acting_writes(now).filter(|write| write.lowers);
+        let lowest = lowerings.map(|write| write.speed).fold(last.speed, Kph::min);
+        // A belt that ignores us goes on to the speed that was set on its console.
+        let by_hand = self.by_hand.filter(|hand| now.since(hand.at) < HAND_MEMORY);
+        let alarm = by_hand.map_or(alarm, |hand| alarm.max(hand.value + NOISE));
         let level_for = self.level.map_or(Duration::ZERO, |level| now.since(level.at.max(last.at)));
         let settled_elsewhere = level_for >= GIVE_UP_AFTER;
         // Asked to slow down, a belt that reads miles ends up at 1.61 times the target without ever rising.
         let in_miles = settled_elsewhere && from - speed >= NOISE && (1.57..=1.65).contains(&(speed / last.speed));
         if in_miles || (speed > alarm && speed > level_before) {
             self.mode = Mode::Unknown;
-            return Some(BeltEvent::Runaway { speed, target: goal });
+            return Some(MachineEvent::Runaway { speed, target: goal });
         }
         if self.is_falling(now) && speed < lowest - NOISE {
             self.mode = Mode::Drifting { from: level_before.max(last.speed) };
@@ -200,19 +225,8 @@ impl Belt {
     }
 
     /// The recent writes, and the one that was in force before them.
-    fn acting_writes(&self, now: Moment) -> impl Iterator<Item = Kph> {
+    fn acting_writes(&self, now: Moment) -> impl Iterator<Item = &Write> {
         let recent = self.writes.iter().filter(|write| now.since(write.at) < WRITE_MEMORY).count();
-        self.writes.iter().rev().take(recent + 1).map(|write| write.speed)
-    }
-
-    /// An echo may be rounded to the console's own steps, or be in its other unit. Each write has one such echo.
-    fn take_echo(&mut self, target: Kph, now: Moment) -> bool {
-        let near = |written: Kph, margin: f64| (target - written).abs() <= Kph(margin);
-        let echo = self.writes.iter_mut().rev().find(|write| {
-            let age = now.since(write.at);
-            let converted = [1.0, Kph::PER_MPH, 1.0 / Kph::PER_MPH].iter().any(|unit| near(write.speed * *unit, 0.17));
-            (age < WRITE_MEMORY && near(write.speed, 0.03)) || (age < LEVEL_AFTER && !write.echoed && converted)
-        });
-        echo.map(|write| write.echoed = true).is_some()
+        self.writes.iter().rev().take(recent + 1)
     }
 }

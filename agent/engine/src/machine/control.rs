@@ -5,7 +5,8 @@ use std::time::Duration;
 use super::port::Verdict;
 use crate::time::{Moment, secs};
 
-const LONGEST_BACK_OFF: Duration = secs(16);
+/// Short, because a lower target waits behind it.
+const LONGEST_BACK_OFF: Duration = secs(2);
 
 #[derive(Debug, Default)]
 pub struct Control {
@@ -13,6 +14,7 @@ pub struct Control {
     ask_at: Moment,
     /// Times it was lost since a target was last accepted.
     losses: u32,
+    asked_twice: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -38,7 +40,13 @@ impl Control {
     }
 
     pub fn handle_request_verdict(&mut self, verdict: Verdict) {
-        self.standing = if verdict == Verdict::Accepted { Standing::Held } else { Standing::Doubtful };
+        // A request that did not arrive is made once more; not for ever, as a stop may be waiting.
+        self.asked_twice = verdict == Verdict::Undelivered && !self.asked_twice;
+        self.standing = match verdict {
+            Verdict::Accepted => Standing::Held,
+            _ if self.asked_twice => Standing::Lacking,
+            _ => Standing::Doubtful,
+        };
     }
 
     pub fn handle_command_verdict(&mut self, verdict: Verdict, now: Moment) {

@@ -1,8 +1,11 @@
 //! Carries a workout's demand to the gate, and keeps track of what becomes of each target.
 
+use std::collections::VecDeque;
+
 use spotter_model::gym::{SetBy, TargetKind, TargetOutcome, TargetStatus};
 use spotter_model::{Grade, Kph, Watts};
 
+use super::MachineEvent;
 use super::belt::Belt;
 use super::follower::Follower;
 use super::port::Verdict;
@@ -10,6 +13,9 @@ use crate::gate::{Gate, Load, Permitted, Sight};
 use crate::memory::Learned;
 use crate::packet::MachineData;
 use crate::time::{Moment, Timed, secs};
+
+/// An echo comes within a write or two; past this many the oldest write is forgotten.
+const ECHOES_AWAITED: usize = 4;
 
 /// What the workout wants of the machine now. A value set by the console is shown but never written.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -44,8 +50,9 @@ pub struct Drive {
     speed: Follower,
     incline: Follower,
     load: Follower,
-    /// Our latest incline write, to know its echo.
-    incline_written: Option<Timed<Grade>>,
+    /// Our incline writes that have not been echoed.
+    inclines_written: VecDeque<Timed<Grade>>,
+    incline_reading: Option<Grade>,
     /// Where the incline came to rest on a target; leaving it takes a hand.
     incline_reached: Option<Grade>,
 }
@@ -58,7 +65,8 @@ impl Drive {
             speed: Follower::new(secs(5)),
             incline: Follower::new(secs(10)),
             load: Follower::new(secs(15)),
-            incline_written: None,
+            inclines_written: VecDeque::new(),
+            incline_reading: None,
             incline_reached: None,
         }
     }
@@ -80,33 +88,27 @@ impl Drive {
         sight: Sight,
         now: Moment,
     ) -> Option<(Permitted, TargetKind)> {
-        let speed =
-            self.demand.speed.and_then(Wanted::ours).filter(|_| self.speed_control && !self.speed.has_given_up());
-        // A write could undo an unannounced stop. Only a belt that is gaining may still be slowed.
-        let undisturbed = |wanted: &Kph| !belt.is_drifting() || (!sight.falling && sight.belt > Some(*wanted));
-        if let Some(goal) = speed.filter(undisturbed)
-            && let Some((write, speed)) = gate.speed(goal, sight, now)
-        {
-            belt.handle_write(speed, goal, gate.envelope().top_speed(), now);
-            return Some((write, TargetKind::Speed));
-        }
-        if let Some(incline) = self.demand.incline.and_then(Wanted::ours).filter(|_| !self.incline.has_given_up())
-            && let Some(write) = gate.incline(incline, sight)
-        {
-            self.incline_written = Some(Timed::new(gate.nearest_incline(incline), now));
-            self.incline_reached = None;
-            return Some((write, TargetKind::Incline));
-        }
-        let load = self.demand.load.filter(|_| !self.load.has_given_up())?.value;
-        Some((gate.load(load, sight)?, kind_of(load)))
+        let speed = self.speed_write(gate, belt, sight, now).map(|write| (write, TargetKind::Speed));
+        let (write, kind) =
+            speed.or_else(|| Some((self.incline_write(gate, sight, now)?, TargetKind::Incline))).or_else(|| {
+                let load = self.demand.load.filter(|_| !self.load.has_given_up())?.value;
+                Some((gate.load(load, sight)?, kind_of(load)))
+            })?;
+        self.follower(kind).handle_write();
+        Some((write, kind))
+    }
+
+    /// The speed that we are steering the belt to.
+    pub fn speed_goal(&self) -> Option<Kph> {
+        self.demand.speed.and_then(Wanted::ours).filter(|_| self.speed_control)
     }
 
     pub fn handle_verdict(&mut self, kind: TargetKind, verdict: Verdict, gate: &mut Gate, now: Moment) {
         match verdict {
             Verdict::Accepted => self.follower(kind).handle_answer(true),
             Verdict::Unanswered => {}
-            Verdict::NotPermitted => gate.forget(kind, now),
-            Verdict::Rejected | Verdict::Failed | Verdict::Undelivered => {
+            Verdict::NotPermitted | Verdict::Undelivered => gate.forget(kind, now),
+            Verdict::Rejected | Verdict::Failed => {
                 self.follower(kind).handle_answer(false);
                 gate.forget(kind, now);
             }
@@ -118,21 +120,26 @@ impl Drive {
         self.follower(kind).handle_answer(true);
     }
 
-    /// The new incline, and whether it is lower, when the announcement is not the echo of our write.
-    pub fn handle_incline_announced(&mut self, incline: Grade, gate: &Gate, now: Moment) -> Option<(Grade, bool)> {
-        let in_force = self.demand.incline.map(|wanted| gate.nearest_incline(wanted.value));
-        let just_written = self.incline_written.and_then(|written| written.fresh(now));
+    /// A hand, unless it is the echo of our write.
+    pub fn handle_incline_announced(&mut self, incline: Grade, gate: &Gate, now: Moment) -> Option<MachineEvent> {
         // The machine may round our write to a coarser step than it told us of.
-        let echo = just_written.is_some_and(|written| (incline - written).abs() <= Grade(0.5));
-        if echo || in_force.is_some_and(|in_force| (incline - in_force).abs() < Grade(0.05)) {
+        let echoes = |written: &Timed<Grade>| written.fresh(now).is_some_and(|it| (incline - it).abs() <= Grade(0.5));
+        if let Some(index) = self.inclines_written.iter().position(echoes) {
+            self.inclines_written.drain(..=index);
+            self.handle_echo(TargetKind::Incline);
+            return None;
+        }
+        let in_force = self.demand.incline.map(|wanted| gate.nearest_incline(wanted.value));
+        if in_force.is_some_and(|in_force| (incline - in_force).abs() < Grade(0.05)) {
             return None;
         }
         self.incline_reached = None;
-        Some((incline, in_force.is_some_and(|in_force| incline < in_force)))
+        let lowered = in_force.or(self.incline_reading).is_some_and(|before| incline < before);
+        Some(MachineEvent::InclineByHand { incline, lowered })
     }
 
-    /// The new incline, and whether it is lower, when the readings show that a hand has moved it.
-    pub fn handle_data(&mut self, data: &MachineData, gate: &Gate, now: Moment) -> Option<(Grade, bool)> {
+    /// Tells when the readings show that a hand has moved the incline.
+    pub fn handle_data(&mut self, data: &MachineData, gate: &Gate, now: Moment) -> Option<MachineEvent> {
         let envelope = gate.envelope();
         if let Some(speed) = data.speed {
             self.speed.handle_reading(Some(speed.0), envelope.speed_step().0.max(0.15), now);
@@ -143,12 +150,13 @@ impl Drive {
         let incline = data.incline?;
         let tolerance = envelope.incline_step().0.max(0.5) * 0.6;
         self.incline.handle_reading(Some(incline.0), tolerance, now);
-        if self.incline.outcome() == TargetOutcome::Observed {
+        let still = self.incline_reading.replace(incline) == Some(incline);
+        if still && self.incline.outcome() == TargetOutcome::Observed {
             self.incline_reached = self.demand.incline.map(|wanted| gate.nearest_incline(wanted.value));
         }
         let left = self.incline_reached.filter(|reached| (incline - *reached).abs().0 > tolerance)?;
         self.incline_reached = Some(incline);
-        Some((incline, incline < left))
+        Some(MachineEvent::InclineByHand { incline, lowered: incline < left })
     }
 
     pub fn targets(&self, gate: &Gate) -> Vec<TargetStatus> {
@@ -177,7 +185,7 @@ impl Drive {
     }
 
     pub fn teach(&self, learned: &mut Learned) {
-        let speed_is_ours = self.speed_control && self.demand.speed.and_then(Wanted::ours).is_some();
+        let speed_is_ours = self.speed_goal().is_some();
         let incline_is_ours = self.demand.incline.and_then(Wanted::ours).is_some();
         let load_is_power = self.demand.load.is_some_and(|load| kind_of(load.value) == TargetKind::Power);
         for (counts, follower, obeys) in [
@@ -187,6 +195,33 @@ impl Drive {
         ] {
             *obeys = follower.evidence().filter(|_| counts).or(*obeys);
         }
+    }
+
+    fn speed_write(&mut self, gate: &mut Gate, belt: &mut Belt, sight: Sight, now: Moment) -> Option<Permitted> {
+        let (lowest, top) = (gate.envelope().lowest_speed(), gate.envelope().top_speed());
+        // A belt starts from its lowest speed even when the speed is the athlete's to choose.
+        let wanted = self.speed_goal().or((self.speed_control && gate.is_starting()).then_some(lowest))?;
+        // A write could undo an unannounced stop. Only a belt that is gaining may still be slowed.
+        let disturbed = belt.is_drifting() && (belt.is_drifting_down() || sight.belt <= Some(wanted));
+        if disturbed || self.speed.has_given_up() {
+            return None;
+        }
+        let (write, speed) = gate.speed(wanted, sight, now)?;
+        // Until its unit is known a belt is held to each rung, so that miles show at walking pace.
+        let allowed = self.speed_goal().map_or(top, |goal| if gate.is_unit_checked() { goal } else { speed });
+        belt.handle_write(speed, allowed, top, now);
+        Some(write)
+    }
+
+    fn incline_write(&mut self, gate: &mut Gate, sight: Sight, now: Moment) -> Option<Permitted> {
+        let incline = self.demand.incline.and_then(Wanted::ours).filter(|_| !self.incline.has_given_up())?;
+        let write = gate.incline(incline, sight)?;
+        if self.inclines_written.len() == ECHOES_AWAITED {
+            self.inclines_written.pop_front();
+        }
+        self.inclines_written.push_back(Timed::new(gate.nearest_incline(incline), now));
+        self.incline_reached = None;
+        Some(write)
     }
 
     fn follower(&mut self, kind: TargetKind) -> &mut Follower {

@@ -6,7 +6,7 @@ use spotter_model::gym::TargetOutcome;
 
 use crate::time::{Moment, Timed};
 
-/// A write that fails this many times in a row is not sent again until the goal changes.
+/// A write that is refused this many times in a row is not sent again until the goal changes.
 const ATTEMPTS: u8 = 3;
 
 #[derive(Debug)]
@@ -14,6 +14,8 @@ pub struct Follower {
     /// How long the readings may make no progress before the target counts as ignored.
     patience: Duration,
     goal: Option<f64>,
+    /// Until then, an answer is to an earlier goal.
+    written: bool,
     acknowledged: bool,
     observed: bool,
     failures: u8,
@@ -28,6 +30,7 @@ impl Follower {
         Self {
             patience,
             goal: None,
+            written: false,
             acknowledged: false,
             observed: false,
             failures: 0,
@@ -46,7 +49,14 @@ impl Follower {
         }
     }
 
+    pub fn handle_write(&mut self) {
+        self.written = true;
+    }
+
     pub fn handle_answer(&mut self, accepted: bool) {
+        if !self.written {
+            return;
+        }
         self.acknowledged |= accepted;
         self.failures = if accepted { 0 } else { self.failures.saturating_add(1) };
     }

@@ -17,6 +17,8 @@ const CONNECT_FOR: Duration = secs(60);
 const BRIEF_WATCH: Duration = secs(8);
 /// A belt that ignores everything for this long is being used by someone who has it in hand.
 const LONGEST: Duration = secs(30 * 60);
+/// From top speed to rest, for a belt whose readings cannot show it.
+const RUN_DOWN: Duration = secs(15);
 /// An order that fails is repeated at once this many times in each round.
 const RETRIES: u8 = 2;
 /// What a rider puts into a trainer that has let go.
@@ -54,15 +56,21 @@ pub struct Halt {
     next_round_at: Option<Moment>,
     first_write_at: Option<Moment>,
     began_at: Moment,
+    asked_at: Moment,
     /// When we last had a reason to keep trying: a request, a connection, or a moving belt.
     heard_at: Moment,
     /// Only readings from after the request count.
     reading: Option<Timed<f64>>,
     high_mark: Option<f64>,
     fell_at: Option<Moment>,
+    /// The machine has had a stop or a pause on this connection, or on any.
     told: bool,
+    ever_told: bool,
+    /// A zero that was already on its way says nothing of a belt that has just been started.
+    read_since_told: bool,
     nothing_to_stop: bool,
-    released: bool,
+    /// What became of the latest order to release a trainer's load.
+    release: Option<Verdict>,
 }
 
 impl Halt {
@@ -76,15 +84,18 @@ impl Halt {
             next_round_at: None,
             first_write_at: None,
             began_at: now,
+            asked_at: now,
             heard_at: now,
             reading: None,
             high_mark: machine.motion,
             fell_at: None,
             told: false,
+            ever_told: false,
+            read_since_told: false,
             nothing_to_stop: false,
-            released: false,
+            release: None,
         };
-        halt.plan.extend(halt.orders_of_round());
+        halt.plan_round();
         halt
     }
 
@@ -92,26 +103,32 @@ impl Halt {
         self.goal
     }
 
-    /// Another stop sends the order again without holding up the escalation, however often it comes.
+    /// Another request sends the order again without holding up the escalation, however often it comes.
     pub fn repeat(&mut self, now: Moment) {
-        self.heard_at = now;
-        if !self.plan.contains(&Order::Stop) {
-            self.plan.push_front(Order::Stop);
-        }
+        (self.heard_at, self.asked_at) = (now, now);
+        self.plan(if self.goal == Goal::Stop { Order::Stop } else { Order::Pause });
     }
 
-    pub fn handle_link(&mut self, connected: bool) {
+    pub fn expect_start(&mut self, until: Moment) {
+        self.machine.may_start_until = until;
+    }
+
+    pub fn handle_link(&mut self, connected: bool, now: Moment) {
         (self.machine.connected, self.reading, self.fell_at) = (connected, None, None);
+        (self.told, self.read_since_told) = (false, false);
         if connected {
             (self.round, self.retries, self.next_round_at, self.first_write_at) = (0, 0, None, None);
-            self.plan = self.orders_of_round().iter().copied().collect();
+            self.heard_at = now;
+            self.plan.clear();
+            self.plan_round();
         }
     }
 
     pub fn handle_motion(&mut self, motion: f64, now: Moment) {
-        self.reading = Some(Timed::new(motion, now));
+        (self.reading, self.read_since_told) = (Some(Timed::new(motion, now)), self.told);
+        self.machine.shown_motion |= motion > 0.0;
         if motion > 0.0 && self.is_belt() {
-            (self.machine.suspect, self.machine.shown_motion, self.heard_at) = (true, true, now);
+            (self.machine.suspect, self.machine.may_start_until, self.heard_at) = (true, now, now);
         }
         let mark = *self.high_mark.get_or_insert(motion);
         let noise = if self.is_belt() { 0.3 } else { (mark * 0.15).max(10.0) };
@@ -123,27 +140,26 @@ impl Halt {
     }
 
     pub fn handle_verdict(&mut self, order: Order, verdict: Verdict, had_control: bool) {
-        let again = matches!(verdict, Verdict::NotPermitted | Verdict::Undelivered) && self.retries < RETRIES;
-        if again {
+        if order == Order::ReleaseLoad {
+            self.release = Some(verdict);
+        }
+        if verdict.is_unheard() && self.retries < RETRIES {
             self.retries += 1;
             self.plan.push_front(order);
-            return;
-        }
-        if matches!(order, Order::Stop | Order::Pause) {
+        } else if matches!(order, Order::Stop | Order::Pause) {
             // The standard's answer to a stop when already stopped. Only the first counts: we may have caused the rest.
-            self.nothing_to_stop |= !self.told && had_control && verdict == Verdict::Failed;
-            self.told = true;
+            self.nothing_to_stop |= !self.ever_told && had_control && verdict == Verdict::Failed;
+            (self.told, self.ever_told) = (true, true);
         }
-        self.released |= order == Order::ReleaseLoad && verdict == Verdict::Accepted;
     }
 
     /// The next order to write, left in place until [`Self::take_order`].
     pub fn next_order(&mut self, now: Moment) -> Option<Order> {
         let due = self.next_round_at.is_some_and(|at| now >= at) && !self.is_at_rest(now) && !self.is_slowing(now);
         let worth_it = self.machine.suspect || self.motion(now).is_some_and(|motion| motion > 0.0);
-        if due && worth_it && self.plan.is_empty() {
+        if due && worth_it {
             (self.round, self.retries, self.next_round_at) = (self.round + 1, 0, None);
-            self.plan.extend(self.orders_of_round());
+            self.plan_round();
         }
         self.plan.front().copied()
     }
@@ -155,12 +171,17 @@ impl Halt {
     }
 
     pub fn is_at_rest(&self, now: Moment) -> bool {
-        let Some(motion) = self.motion(now).filter(|_| self.told) else { return false };
+        let Some(motion) = self.motion(now).filter(|_| self.read_since_told) else { return false };
+        let Outset { suspect, shown_motion, may_start_until, .. } = self.machine;
         if self.is_belt() {
-            return motion == 0.0 && (self.machine.shown_motion || self.nothing_to_stop);
+            let ran_down = self.nothing_to_stop && (!suspect || now.since(self.began_at) >= RUN_DOWN);
+            return motion == 0.0 && now >= may_start_until && (shown_motion || ran_down);
         }
-        let halved = self.machine.motion.is_some_and(|before| motion <= before / 2.0);
-        motion <= FREEWHEELING.0 || (self.released && (halved || motion <= RELEASED.0))
+        // A rider who has got off reads zero whatever the load.
+        let believable =
+            (shown_motion || !suspect || self.nothing_to_stop) && !self.release.is_some_and(Verdict::is_unheard);
+        let eased = motion <= RELEASED.0 || self.machine.motion.is_some_and(|before| motion <= before / 2.0);
+        believable && (motion <= FREEWHEELING.0 || (eased && self.release == Some(Verdict::Accepted)))
     }
 
     /// Whether the first order was enough, once that is known.
@@ -169,13 +190,14 @@ impl Halt {
         (was_moving && self.is_at_rest(now)).then_some(self.round == 0)
     }
 
-    pub fn is_over(&self, now: Moment) -> bool {
+    /// `writing` is whether a write is in flight, which letting go would cut short.
+    pub fn is_over(&self, writing: bool, now: Moment) -> bool {
         let harmless = !(self.is_belt() && self.machine.suspect);
         let watched = self.machine.connected && self.first_write_at.is_some_and(|at| now.since(at) >= BRIEF_WATCH);
-        (self.is_at_rest(now) && self.plan.is_empty() && now >= self.machine.may_start_until)
-            || (harmless && watched)
+        let done = self.is_at_rest(now) || (harmless && watched && now >= self.machine.may_start_until);
+        (done && self.plan.is_empty() && !writing)
             || now.since(self.heard_at) >= CONNECT_FOR
-            || now.since(self.began_at) >= LONGEST
+            || now.since(self.asked_at) >= LONGEST
     }
 
     /// A belt that may still be running.
@@ -193,14 +215,29 @@ impl Halt {
             _ if self.is_at_rest(now) => (Stopped, "the trainer's load is released".into()),
             _ if !self.machine.connected => (Unconfirmed, format!("the {kind} could not be reached so far")),
             None => (Unconfirmed, format!("the {kind} has sent no readings since the stop")),
-            Some(0.0) if self.told => {
-                (Unconfirmed, format!("the {kind} reads zero, but its readings have never been seen to move"))
+            Some(0.0) if now < self.machine.may_start_until => {
+                (Unconfirmed, "the treadmill reads zero, but was just started and may be counting down".into())
             }
+            Some(0.0) if self.machine.shown_motion || !self.read_since_told => {
+                (Unconfirmed, format!("the {kind} reads zero, but has not been seen to take the stop"))
+            }
+            Some(0.0) => (Unconfirmed, format!("the {kind} reads zero, but its readings have never been seen to move")),
             Some(motion) if self.is_slowing(now) => (Slowing, format!("the {kind} is down to {}", shown(motion))),
             Some(motion) if had_time => (NotResponding, format!("the {kind} still reads {}", shown(motion))),
             Some(motion) => (Unconfirmed, format!("the {kind} reads {} and has only just been told", shown(motion))),
         };
         StopReport { outcome, detail }
+    }
+
+    fn plan_round(&mut self) {
+        self.orders_of_round().iter().for_each(|order| self.plan(*order));
+    }
+
+    /// No order is planned twice, which bounds the plan.
+    fn plan(&mut self, order: Order) {
+        if !self.plan.contains(&order) {
+            self.plan.push_back(order);
+        }
     }
 
     fn orders_of_round(&self) -> &'static [Order] {

@@ -33,6 +33,13 @@ pub enum Verdict {
     Unanswered,
 }
 
+impl Verdict {
+    /// The machine did not consider the request, so it is worth making again.
+    pub fn is_unheard(self) -> bool {
+        matches!(self, Self::NotPermitted | Self::Undelivered)
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Port {
     open: Option<Procedure>,
@@ -52,6 +59,10 @@ struct Procedure {
 impl Port {
     pub fn is_free(&self, now: Moment) -> bool {
         self.open.is_none() && now >= self.free_at
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.open.is_some()
     }
 
     pub fn open(&mut self, purpose: Purpose, opcode: u8) {

@@ -84,7 +84,10 @@ impl Steering {
         let Some(outlook) = pulse.outlook().filter(|_| now.since(self.adjusted_at) >= Self::PERIOD) else { return };
         self.adjusted_at = now;
         let error = (goal.middle() - outlook).0;
-        if error.abs() > ((goal.high - goal.low).0 / 4.0).max(1.5) {
+        // A strap counts whole beats, and one of them moves the outlook by nearly four: too little to act on alone.
+        let slack = ((goal.high - goal.low).0 / 4.0).max(1.5);
+        let on_target = pulse.recent.back().is_some_and(|rate| (goal.middle().0 - rate).abs() <= slack);
+        if error.abs() > if on_target { slack + 3.0 } else { slack } {
             let change = (error * gain.per_beat).clamp(-2.0 * gain.most, gain.most);
             self.effort = (self.effort + change).clamp(bounds.low, bounds.high);
         }
@@ -96,8 +99,8 @@ impl Steering {
 pub struct Ceiling {
     limit: Option<Bpm>,
     over: Streak,
-    /// The share of the effort that is left.
-    share: f64,
+    /// The most speed or power that is left while easing. It only ever falls.
+    cap: Option<f64>,
     recovered: bool,
 }
 
@@ -106,36 +109,46 @@ impl Ceiling {
     /// Long enough for a heart to answer the last easing.
     const NEXT_EASING_AFTER: Duration = secs(30);
     const EASING: f64 = 0.7;
+    /// Enough easings to take any speed under any other.
+    const MOST_EASINGS: usize = 20;
     const RECOVERED_BELOW: Bpm = Bpm(5.0);
 
     pub fn new(limit: Option<Bpm>) -> Self {
-        Self { limit, over: Streak::default(), share: 1.0, recovered: true }
+        Self { limit, over: Streak::default(), cap: None, recovered: true }
     }
 
-    /// Any source will do here, as a wrong reading only makes the workout easier. Losing it changes nothing.
-    pub fn tick(&mut self, rate: Option<Bpm>, now: Moment) {
-        let Some((limit, rate)) = self.limit.zip(rate) else { return };
+    /// Whether it is time to [`Self::ease`]. Any source will do, as a wrong reading only makes the workout easier.
+    pub fn tick(&mut self, rate: Option<Bpm>, now: Moment) -> bool {
+        let Some((limit, rate)) = self.limit.zip(rate) else { return false };
         self.over.observe(rate > limit, now);
         self.recovered = rate <= limit - Self::RECOVERED_BELOW;
-        let patience = if self.is_easing() { Self::NEXT_EASING_AFTER } else { Self::FIRST_EASING_AFTER };
-        if self.over.has_lasted(patience, now) {
-            self.share *= Self::EASING;
-            self.over = Streak::default();
-        }
+        self.over.has_lasted(if self.is_easing() { Self::NEXT_EASING_AFTER } else { Self::FIRST_EASING_AFTER }, now)
+    }
+
+    /// From `ours`, the effort that we would ask for, and to well under any speed that was set `by_hand`.
+    pub fn ease(&mut self, ours: f64, by_hand: Option<f64>) {
+        (self.cap, self.over) = (Some(self.apply(ours) * Self::EASING), Streak::default());
+        self.keep_under(None, by_hand.map(|speed| speed * 0.85));
+    }
+
+    /// While easing, an effort that has fallen does not come back. A speed by hand may be a reading, so it never
+    /// becomes the cap; it only says how many easings to make.
+    pub fn keep_under(&mut self, ours: Option<f64>, by_hand: Option<f64>) {
+        let Some(cap) = self.cap.map(|cap| ours.map_or(cap, |ours| ours.min(cap))) else { return };
+        let mut easings = std::iter::successors(Some(cap), |cap| Some(cap * Self::EASING)).take(Self::MOST_EASINGS);
+        self.cap = easings.find(|cap| by_hand.is_none_or(|speed| *cap <= speed)).or(Some(0.0));
     }
 
     pub fn handle_new_step(&mut self) {
-        if self.recovered {
-            self.share = 1.0;
-        }
+        self.cap.take_if(|_| self.recovered);
     }
 
     pub fn is_easing(&self) -> bool {
-        self.share < 1.0
+        self.cap.is_some()
     }
 
-    pub fn share(&self) -> f64 {
-        self.share
+    pub fn apply<T: From<f64> + Into<f64>>(&self, effort: T) -> T {
+        effort.into().min(self.cap.unwrap_or(f64::INFINITY)).into()
     }
 
     pub fn limit(&self) -> Option<Bpm> {

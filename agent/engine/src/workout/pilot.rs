@@ -78,7 +78,8 @@ impl Pilot {
     /// One second of running.
     pub fn tick(&mut self, sensors: &Sensors, now: Moment) {
         self.pulse.tick(sensors.strap_rate(now), now);
-        self.ceiling.tick(sensors.heart_rate(now), now);
+        self.watch_ceiling(sensors, now);
+        self.ceiling.keep_under(self.own_effort(), None);
         let step = self.sequencer.step();
         if let Some(((bounds, gain), goal)) = steering_of(self.sequencer.aim()).zip(step.heart_rate) {
             self.steering.get_or_insert(Steering::new(None, bounds, now)).tick(&self.pulse, goal, bounds, gain, now);
@@ -92,6 +93,16 @@ impl Pilot {
         }
     }
 
+    /// Once a second. True when it has just eased off.
+    pub fn watch_ceiling(&mut self, sensors: &Sensors, now: Moment) -> bool {
+        let due = self.ceiling.tick(sensors.heart_rate(now), now);
+        if due {
+            let ours = self.own_effort().or(self.step_speed().map(|speed| speed.value.0));
+            self.ceiling.ease(ours.unwrap_or(0.0), self.speed_by_hand());
+        }
+        due
+    }
+
     /// Moves the sequencer with `step`, and lets go of what belonged to the step that is left.
     pub fn move_on(
         &mut self,
@@ -99,32 +110,38 @@ impl Pilot {
         now: Moment,
         step: impl FnOnce(&mut Sequencer) -> Result<Moved, Refused>,
     ) -> Result<Moved, Refused> {
-        let effort =
-            self.planned_speed().map(|speed| speed.value.0).or(self.planned_power().map(|power| power.value.0));
+        let (effort, by_hand) = (self.own_effort(), self.speed_by_hand());
         let moved = step(&mut self.sequencer)?;
         if moved == Moved::ToAnotherStep {
             self.speed.leave_step(remotely);
             self.incline.leave_step(remotely);
             self.power = None;
+            self.ceiling.keep_under(effort, by_hand);
             self.ceiling.handle_new_step();
             self.steering = steering_of(self.sequencer.aim()).map(|(bounds, _)| Steering::new(effort, bounds, now));
         }
         Ok(moved)
     }
 
-    /// A rider starts again from standstill, so the load comes back gradually.
-    pub fn handle_resume(&mut self, kind: MachineKind) {
-        if kind == MachineKind::Trainer {
+    pub fn handle_resume(&mut self, machine: &Machine) {
+        self.pulse = Pulse::default();
+        // A rider starts again from standstill, so the load comes back gradually.
+        if machine.kind == MachineKind::Trainer {
             self.stall.release();
         }
-        // A speed chosen by hand is never written, so only a slow-down is kept: it leaves the speed to the athlete.
-        if !self.speed.lowered_by_hand && self.speed.value.is_some_and(|held| held.set_by == SetBy::Console) {
-            self.speed = Held::default();
+        // A speed chosen by hand is never written. After a slow-down, speeding up again is left to the athlete.
+        if self.speed.value.is_some_and(|held| held.set_by == SetBy::Console) {
+            let lowest = Wanted::new(machine.envelope().lowest_speed(), SetBy::Console);
+            self.speed.value = self.speed.lowered_by_hand.then_some(lowest);
         }
     }
 
     pub fn handle_speed_by_hand(&mut self, speed: Kph, lowered: bool) {
-        self.speed.set(speed, SetBy::Console);
+        // An unannounced press is known only seconds later, and must not undo a still lower target set meanwhile.
+        match self.planned_speed().filter(|ours| lowered && ours.set_by != SetBy::Console && ours.value < speed) {
+            Some(ours) => self.speed.set(ours.value, ours.set_by),
+            None => self.speed.set(speed, SetBy::Console),
+        }
         self.speed.lowered_by_hand |= lowered;
     }
 
@@ -136,9 +153,10 @@ impl Pilot {
     pub fn set_speed(&mut self, speed: Kph, machine: &Machine, now: Moment) -> Result<(), Refused> {
         machine.envelope().check_speed(speed)?;
         let reported = machine.sight(now).belt.unwrap_or_default();
-        let rise = speed - self.demand(machine).speed.map_or(reported, |wanted| wanted.value);
+        let in_force = self.demand(machine).speed.map_or(reported, |wanted| wanted.value);
+        let rise = speed - if machine.is_being_slowed() { in_force.min(reported) } else { in_force };
         if rise > Kph::ZERO {
-            self.may_rise(self.speed.lowered_by_hand || machine.is_being_slowed(now), machine, now)?;
+            self.may_rise(self.speed.lowered_by_hand || machine.is_being_slowed(), machine, now)?;
             self.speed_allowance.spend(rise, now)?;
         }
         self.speed.set(speed, SetBy::Override);
@@ -164,7 +182,7 @@ impl Pilot {
 
     pub fn set_power(&mut self, power: Watts, machine: &Machine, now: Moment) -> Result<(), Refused> {
         machine.envelope().check_power(power)?;
-        if self.planned_power().is_none_or(|planned| power > planned.value * self.ceiling.share()) {
+        if self.planned_power().is_none_or(|planned| power > self.ceiling.apply(planned.value)) {
             self.may_rise(false, machine, now)?;
         }
         self.power = Some(power);
@@ -177,8 +195,8 @@ impl Pilot {
         }
         let scale = percent / 100.0;
         if scale > self.sequencer.scale() {
-            self.sequencer.check(machine.envelope(), scale)?;
-            self.may_rise(self.speed.lowered_by_hand || machine.is_being_slowed(now), machine, now)?;
+            self.sequencer.check(machine.envelope(), scale.max(1.0))?;
+            self.may_rise(self.speed.lowered_by_hand || machine.is_being_slowed(), machine, now)?;
             self.speed_allowance.spend(self.sequencer.speed_added_by(scale), now)?;
         }
         self.sequencer.set_scale(scale);
@@ -187,15 +205,12 @@ impl Pilot {
 
     pub fn demand(&self, machine: &Machine) -> Demand {
         let envelope = machine.envelope();
-        let share = self.ceiling.share();
         if machine.kind == MachineKind::Treadmill {
             let mut speed = self.planned_speed();
             let mut incline =
                 self.incline.over(self.sequencer.step().incline.map(|grade| Wanted::new(grade, SetBy::Workout)));
             if self.ceiling.is_easing() {
-                // A speed that is not ours is eased from the step's, or else to the lowest: never from a reading.
-                let ours = speed.filter(|speed| speed.set_by != SetBy::Console).or(self.step_speed());
-                let eased = ours.map_or(Kph::ZERO, |ours| ours.value * share).max(envelope.lowest_speed());
+                let eased = self.ceiling.apply(envelope.top_speed()).max(envelope.lowest_speed());
                 if speed.is_none_or(|speed| eased < speed.value) {
                     speed = Some(Wanted::new(eased, SetBy::Safety));
                 }
@@ -213,7 +228,7 @@ impl Pilot {
         let Some(power) = self.planned_power() else {
             return Demand { load: Some(self.road(machine)), ..Demand::default() };
         };
-        let eased = self.stall.apply(power.value * share);
+        let eased = self.stall.apply(self.ceiling.apply(power.value));
         let matched = self.power_match.as_ref().map_or(eased, |power_match| power_match.apply(eased));
         let set_by = if eased < power.value { SetBy::Safety } else { power.set_by };
         let load = Load::Power(matched.min(envelope.top_power()).rounded());
@@ -258,6 +273,16 @@ impl Pilot {
             _ if machine.takes(TargetKind::Slope) => Wanted::new(Load::Slope(Grade::ZERO), SetBy::Workout),
             _ => Wanted::new(Load::Power(Watts::ZERO), SetBy::Workout),
         }
+    }
+
+    /// The speed or power that we ask for, before any easing.
+    fn own_effort(&self) -> Option<f64> {
+        let speed = self.planned_speed().filter(|speed| speed.set_by != SetBy::Console);
+        speed.map(|speed| speed.value.0).or(self.planned_power().map(|power| power.value.0))
+    }
+
+    fn speed_by_hand(&self) -> Option<f64> {
+        self.planned_speed().filter(|speed| speed.set_by == SetBy::Console).map(|speed| speed.value.0)
     }
 
     fn planned_speed(&self) -> Option<Wanted<Kph>> {

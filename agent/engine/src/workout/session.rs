@@ -122,7 +122,7 @@ impl Session {
                 self.run(false, None, machine, now);
             }
             (Event::ConsoleStart, Phase::Paused(Console))
-                if machine.kind == MachineKind::Trainer || machine.is_belt_moving(now) =>
+                if listening && (machine.kind == MachineKind::Trainer || machine.is_belt_moving(now)) =>
             {
                 self.run(true, None, machine, now);
             }
@@ -164,32 +164,15 @@ impl Session {
 
     pub fn cue(&self, machine: &Machine, now: Moment) -> String {
         let said = self.said.as_ref().filter(|said| now.since(said.at) < secs(CUE_SECONDS.into()));
-        if let Some(said) = said {
-            return said.value.clone();
-        }
-        let kind = machine.kind;
-        let how = match kind {
-            MachineKind::Trainer => "start pedalling",
-            MachineKind::Treadmill if machine.is_belt_moving(now) && machine.halt_goal().is_none() => {
-                "press faster or slower on the console, or run `spotter-agent go`"
-            }
-            MachineKind::Treadmill => "step on and press start on the console, or run `spotter-agent go`",
-        };
-        match self.phase.value {
-            Phase::Connecting => format!("Connecting to the {kind}. Once it is ready, {how}."),
-            Phase::Ready => format!("To begin, {how}. The workout waits {} s.", WAIT_FOR_ATHLETE.as_secs()),
-            Phase::Paused(_) if !machine.is_connected() => match kind {
-                MachineKind::Treadmill => {
-                    "The treadmill is out of reach and may still be running. Use its console.".into()
-                }
-                MachineKind::Trainer => "The trainer is out of reach. Reconnecting.".into(),
-            },
-            Phase::Paused(PauseCause::Request | PauseCause::Console) if kind == MachineKind::Trainer => {
-                "Paused. To go on, ask to resume, or run `spotter-agent go`.".into()
-            }
-            Phase::Paused(_) => format!("Paused. To go on, {how}."),
-            Phase::Running => by_hand_cues(machine).chain([self.pilot.sequencer.cue()]).collect::<Vec<_>>().join(" "),
-        }
+        let said = said.map(|said| said.value.clone());
+        // A coach's words follow what the athlete has to do, and never replace it.
+        let words = said.or_else(|| self.is_running().then(|| self.pilot.sequencer.cue()));
+        self.instruction(machine, now)
+            .into_iter()
+            .chain(by_hand_cues(machine))
+            .chain(words)
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     pub fn warnings(&self, machine: &Machine, now: Moment) -> Vec<Warning> {
@@ -202,6 +185,32 @@ impl Session {
                 Warning::new("target_ignored", format!("The {kind} is not following its {} target.", target.kind))
             });
         blind.into_iter().chain(ignored).chain(self.pilot.warnings(now)).collect()
+    }
+
+    fn instruction(&self, machine: &Machine, now: Moment) -> Option<String> {
+        let kind = machine.kind;
+        let how = match kind {
+            MachineKind::Trainer => "start pedalling",
+            MachineKind::Treadmill if machine.is_belt_moving(now) && machine.halt_goal().is_none() => {
+                "press faster or slower on the console, or run `spotter-agent go`"
+            }
+            MachineKind::Treadmill => "step on and press start on the console, or run `spotter-agent go`",
+        };
+        Some(match self.phase.value {
+            Phase::Connecting => format!("Connecting to the {kind}. Once it is ready, {how}."),
+            Phase::Ready => format!("To begin, {how}. The workout waits {} s.", WAIT_FOR_ATHLETE.as_secs()),
+            Phase::Paused(_) if !machine.is_connected() => match kind {
+                MachineKind::Treadmill => {
+                    "The treadmill is out of reach and may still be running. Use its console.".into()
+                }
+                MachineKind::Trainer => "The trainer is out of reach. Reconnecting.".into(),
+            },
+            Phase::Paused(PauseCause::Request | PauseCause::Console) if kind == MachineKind::Trainer => {
+                "Paused. To go on, ask to resume, or run `spotter-agent go`.".into()
+            }
+            Phase::Paused(_) => format!("Paused. To go on, {how}."),
+            Phase::Running => return None,
+        })
     }
 
     fn change_phase(&mut self, machine: &mut Machine, now: Moment) -> Option<End> {
@@ -235,8 +244,12 @@ impl Session {
                 self.run(true, None, machine, now);
             }
             Phase::Running if !machine.is_connected() => self.pause(MachineLost, machine, now),
-            Phase::Running
-                if is_belt && machine.heard_at().map_or(age, |at| now.since(at).min(age)) >= LONGEST_BLIND =>
+            Phase::Running if machine.has_missed_go(now) => {
+                machine.disarm();
+                self.phase = Timed::new(Phase::Paused(AthleteStopped), now);
+            }
+            Phase::Running | Phase::Paused(MachineLost)
+                if is_belt && machine.unheard_for(now).is_some_and(|time| time.min(age) >= LONGEST_BLIND) =>
             {
                 return Some(End::because(Ending::Fault, "the treadmill sent no readings for 15 s"));
             }
@@ -254,7 +267,7 @@ impl Session {
     /// Every way into `running`. For a belt, each caller has a local act in hand.
     fn run(&mut self, from_rest: bool, go: Option<GoPressed>, machine: &mut Machine, now: Moment) {
         if self.has_begun() {
-            self.pilot.handle_resume(machine.kind);
+            self.pilot.handle_resume(machine);
         } else {
             self.sensors.forget_beats();
             self.recorder.begin(now);
@@ -276,7 +289,7 @@ impl Session {
         self.phase = Timed::new(Phase::Paused(cause), since);
     }
 
-    fn record_second(&mut self, machine: &Machine, now: Moment) -> Moved {
+    fn record_second(&mut self, machine: &mut Machine, now: Moment) -> Moved {
         let targets = machine.targets();
         let target = |kind| targets.iter().find(|target| target.kind == kind).map(|target| target.value);
         let sample = Sample {
@@ -288,6 +301,11 @@ impl Session {
         };
         let total = sample.distance.unwrap_or(self.covered);
         self.recorder.add(sample);
+        // A belt that ran on through a lost link takes no target, so the only way to ease it is to halt it.
+        let adrift = self.phase.value == Phase::Paused(PauseCause::MachineLost) && machine.is_belt_moving(now);
+        if adrift && self.pilot.watch_ceiling(&self.sensors, now) {
+            machine.begin_halt(Goal::Pause, now);
+        }
         if !self.is_running() {
             return Moved::Within;
         }

@@ -141,7 +141,7 @@ impl Pair {
     #[track_caller]
     pub fn wait_until(&mut self, limit_s: f64, done: impl Fn(&Self) -> bool) -> f64 {
         let from = self.gym.now();
-        assert!(self.run_until(limit_s, done), "not within {limit_s} s: {:#?}", self.status());
+        assert!(self.run_until(limit_s, done), "not within {limit_s} s: {:?}", self.status());
         (self.gym.now() - from).as_secs_f64()
     }
 

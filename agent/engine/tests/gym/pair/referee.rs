@@ -18,6 +18,8 @@ const HINDSIGHT: Duration = Duration::from_secs(3);
 pub struct Referee {
     limits: Limits,
     kph_per_unit: f64,
+    /// Such a belt can only say that its motor is off, not that it has run down.
+    reads_zeros: bool,
     state: State,
     /// Someone at the treadmill has acted since the workout last began to wait.
     local_act_at: Option<Duration>,
@@ -40,6 +42,7 @@ impl Referee {
         Self {
             limits: rig.settings.limits,
             kph_per_unit: kph_per_unit(&rig.settings),
+            reads_zeros: rig.setup.treadmill.zeros,
             state: State::Idle,
             local_act_at: None,
             waiting_since: Duration::ZERO,
@@ -172,7 +175,7 @@ impl Referee {
             Ok(Answer::Target(target)) => assert_ne!(target.outcome, TargetOutcome::Pending),
             Ok(Answer::Stop(report)) if report.outcome == StopOutcome::Stopped => {
                 let restarted = self.start_pressed_at.is_some_and(|at| at + waited + HINDSIGHT / 2 >= gym.now());
-                let at_rest = gym.belt_speed() < Kph(0.01) && gym.belt_target() == Kph::ZERO;
+                let at_rest = (gym.belt_speed() < Kph(0.01) || self.reads_zeros) && gym.belt_target() == Kph::ZERO;
                 let released = match gym.trainer_load() {
                     Load::Erg(power) => power == Watts::ZERO,
                     Load::Free => true,
