@@ -36,7 +36,7 @@ pub use auth::{Allowance, RateLimits, Scope, Scopes, TokenId};
 pub use directory::Athlete;
 pub use relay::Relay;
 pub use server::{HostPattern, OriginPattern, Server};
-pub use settings::{BadSettings, Settings};
+pub use settings::{BadSettings, Settings, socket_address};
 pub use tools::reference as tool_reference;
 
 /// For `tracing_subscriber`. rmcp would log several lines a request, and arguments with them.

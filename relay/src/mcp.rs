@@ -10,7 +10,7 @@ use axum::Json;
 use axum::body::Body;
 use axum::extract::{Query, Request, State};
 use axum::response::{IntoResponse, Response};
-use http::header::{ACCEPT, ALLOW, CONTENT_LENGTH};
+use http::header::{ACCEPT, ALLOW, CONTENT_LENGTH, CONTENT_TYPE};
 use http::{HeaderValue, Method, StatusCode};
 use jiff::Timestamp;
 use serde_json::{Value, json};
@@ -80,7 +80,7 @@ impl Endpoint {
             let rejection = Rejection::new(StatusCode::METHOD_NOT_ALLOWED, "post_only", message);
             return Err(rejection.with(ALLOW, HeaderValue::from_static("POST")));
         }
-        let message: Value = match serde_json::from_slice(&read(body).await?) {
+        let mut message: Value = match serde_json::from_slice(&read(body).await?) {
             Ok(message) => message,
             Err(error) => {
                 let error = json!({"code": -32700, "message": format!("the body is not JSON: {error}")});
@@ -89,6 +89,11 @@ impl Endpoint {
             }
         };
         let lane = lane(&message);
+        mend_arguments(&mut message, &lane);
+        if matches!(lane, Lane::Stop) {
+            // A stop typed in haste into curl has no content type.
+            head.headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        }
         let directory = match lane {
             Lane::Stop => self.shared.directory(),
             Lane::Handshake => self.shared.best_directory().await,
@@ -146,5 +151,16 @@ fn lane(message: &Value) -> Lane {
         "initialize" | "server/discover" | "tools/list" | "ping" => Lane::Handshake,
         method if method.starts_with("notifications/") => Lane::Handshake,
         _ => Lane::Metered(Meter::Calls),
+    }
+}
+
+/// Takes `arguments` that are null or inside a string, which rmcp would not, and for a stop anything at all.
+fn mend_arguments(message: &mut Value, lane: &Lane) {
+    let Some(arguments) = message.pointer_mut("/params/arguments") else { return };
+    if let Some(unpacked @ Value::Object(_)) = arguments.as_str().and_then(|text| serde_json::from_str(text).ok()) {
+        *arguments = unpacked;
+    }
+    if arguments.is_null() || matches!(lane, Lane::Stop) && !arguments.is_object() {
+        *arguments = json!({});
     }
 }

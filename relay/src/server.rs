@@ -78,6 +78,11 @@ impl Server {
         self.url() + &self.shared.settings.mcp_path
     }
 
+    /// For an agent on this machine.
+    pub fn link_url(&self) -> Result<RelayUrl, BadUrl> {
+        link_url(self.address)
+    }
+
     /// Serves until `shutdown` is cancelled, then gives requests in flight three seconds.
     pub async fn run(self, shutdown: CancellationToken) {
         tracing::info!(listen = %self.address, mcp = self.mcp_url(), "serving");

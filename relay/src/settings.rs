@@ -122,8 +122,8 @@ fn ip_address(text: &str) -> Result<IpAddr, String> {
     }
 }
 
-/// The value of `--listen`.
-pub(crate) fn socket_address(text: &str) -> Result<SocketAddr, String> {
+/// Reads the value of `--listen`: an IP address or `localhost`, and a port.
+pub fn socket_address(text: &str) -> Result<SocketAddr, String> {
     let (host, port) = text.rsplit_once(':').ok_or("give an address and a port, such as 127.0.0.1:38097")?;
     Ok((ip_address(host)?, a(port, "a port from 0 to 65535")?).into())
 }

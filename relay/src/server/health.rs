@@ -22,7 +22,8 @@ pub async fn answer(State(shared): State<Arc<Shared>>, headers: HeaderMap) -> Re
     let agent = |agent: &Agent| {
         let version = shared.agents.live(&agent.id).map(|live| live.software_version);
         let enrolled = agent.credential.is_some();
-        json!({"id": agent.id, "name": agent.name, "enrolled": enrolled, "online": version.is_some(), "version": version})
+        json!({"id": agent.id, "name": agent.name, "enrolled": enrolled,
+            "online": version.is_some(), "version": version})
     };
     Ok(Json(json!({
         "status": "ok",

@@ -84,7 +84,9 @@ impl Store {
     /// The digest of what this agent has delivered under this id, to any athlete.
     pub async fn delivered(&self, agent: &AgentId, id: &RecordingId) -> Stored<Option<Digest>> {
         const FIND: &str = "select sha256 from activities where agent_id = $1 and id = $2";
-        let digest: Option<String> = on_pool!(self, pool => query_scalar(FIND).bind(agent.as_str()).bind(id.as_str()).fetch_optional(pool).await?);
+        let digest: Option<String> = on_pool!(self, pool => {
+            query_scalar(FIND).bind(agent.as_str()).bind(id.as_str()).fetch_optional(pool).await?
+        });
         digest.as_deref().map(parse).transpose()
     }
 

@@ -9,8 +9,9 @@ use crate::audit::AuditLine;
 
 impl Store {
     pub async fn append_audit(&self, lines: &[AuditLine]) -> Stored<()> {
-        const INSERT: &str =
-            "insert into audit (athlete_id, called_at, client, tool, agents, outcome) values ($1, $2, $3, $4, $5, $6)";
+        // A line about an athlete who has gone since is skipped, or it would fail its batch for ever.
+        const INSERT: &str = "insert into audit (athlete_id, called_at, client, tool, agents, outcome)
+            select id, $2, $3, $4, $5, $6 from athletes where id = $1";
         on_pool!(self, pool => {
             let mut tx = pool.begin().await?;
             for line in lines {

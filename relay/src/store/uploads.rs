@@ -15,7 +15,9 @@ impl Store {
     pub async fn upload_length(&self, agent: &AgentId, whole: Digest) -> Stored<u64> {
         const LENGTH: &str = "select cast(coalesce(max(start + length(content)), 0) as bigint)
             from upload_chunks where agent_id = $1 and sha256 = $2";
-        let length: i64 = on_pool!(self, pool => query_scalar(LENGTH).bind(agent.as_str()).bind(whole.to_string()).fetch_one(pool).await?);
+        let length: i64 = on_pool!(self, pool => {
+            query_scalar(LENGTH).bind(agent.as_str()).bind(whole.to_string()).fetch_one(pool).await?
+        });
         Ok(length.unsigned_abs())
     }
 
@@ -44,7 +46,9 @@ impl Store {
 
     pub async fn upload_content(&self, agent: &AgentId, whole: Digest) -> Stored<Vec<u8>> {
         const CHUNKS: &str = "select content from upload_chunks where agent_id = $1 and sha256 = $2 order by start";
-        let chunks: Vec<Vec<u8>> = on_pool!(self, pool => query_scalar(CHUNKS).bind(agent.as_str()).bind(whole.to_string()).fetch_all(pool).await?);
+        let chunks: Vec<Vec<u8>> = on_pool!(self, pool => {
+            query_scalar(CHUNKS).bind(agent.as_str()).bind(whole.to_string()).fetch_all(pool).await?
+        });
         Ok(chunks.concat())
     }
 

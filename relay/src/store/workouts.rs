@@ -45,7 +45,9 @@ impl Store {
 
     pub async fn workout(&self, athlete: &AthleteId, id: &WorkoutId) -> Stored<Option<Workout>> {
         const ONE: &str = "select document from workouts where athlete_id = $1 and id = $2";
-        let document: Option<String> = on_pool!(self, pool => query_scalar(ONE).bind(athlete.as_str()).bind(id.as_str()).fetch_optional(pool).await?);
+        let document: Option<String> = on_pool!(self, pool => {
+            query_scalar(ONE).bind(athlete.as_str()).bind(id.as_str()).fetch_optional(pool).await?
+        });
         document.as_deref().map(from_json).transpose()
     }
 

@@ -61,7 +61,8 @@ pub struct SetSpeed {
     agent: Option<String>,
 }
 
-/// Sets the incline of a running treadmill workout until its step ends. An incline beyond the agent's limits is refused.
+/// Sets the incline of a running treadmill workout until its step ends. An incline beyond the agent's limits is
+/// refused.
 #[derive(Deserialize, JsonSchema)]
 pub struct SetIncline {
     incline_pct: Grade,
@@ -69,8 +70,8 @@ pub struct SetIncline {
     agent: Option<String>,
 }
 
-/// Sets the power that the trainer holds in a running workout, until its step ends. A power beyond the agent's limits is
-/// refused.
+/// Sets the power that the trainer holds in a running workout, until its step ends. A power beyond the agent's limits
+/// is refused.
 #[derive(Deserialize, JsonSchema)]
 pub struct SetTargetPower {
     power_w: Watts,

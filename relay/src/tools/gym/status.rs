@@ -124,7 +124,8 @@ pub async fn get_status(call: Call, GetStatus { agent }: GetStatus) -> Outcome<G
     Ok(status)
 }
 
-/// Starts from nothing and adds what the caller may see, so that a new field is private until someone decides otherwise.
+/// Starts from nothing and adds what the caller may see, so that a new field is private until someone decides
+/// otherwise.
 fn shown(call: &Call, agent: &Agent, Live { status, age, .. }: Live) -> GymStatus {
     let access = Access::of(call, agent, &status);
     let Status { state, workout, targets, readings, metrics, mut devices, cue, warnings, stop, last_workouts, .. } =

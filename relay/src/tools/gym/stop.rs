@@ -68,7 +68,7 @@ pub fn stop_failed_in_relay() -> Failure {
 
 async fn stop(call: &Call, agent: &Agent) -> (String, StopReport) {
     let name = &agent.name;
-    let kept = "the stop will reach it if it comes back with the workout still on";
+    let kept = "the stop is kept in case it comes back soon, but do not count on that";
     let (outcome, detail) = match call.send(&agent.id, Command::Stop).await {
         Ok(Answered { reply: Ok(Answer::Stop(report)), status })
             if Access::of(call, agent, &status).shows_messages() =>

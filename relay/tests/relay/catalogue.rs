@@ -1,0 +1,144 @@
+//! What must hold for every tool.
+
+use serde_json::{Value, json};
+use spotter_model::gym::Status;
+use sqlx::{AssertSqlSafe, SqliteConnection, query_scalar};
+
+use crate::support::*;
+
+/// A call that succeeds, for each tool in the order of the list.
+fn example(tool: &str) -> Value {
+    match tool {
+        "stop_workout" | "get_status" | "list_workouts" => json!({}),
+        "start_workout" | "get_workout" => json!({"workout_id": "easy-40"}),
+        "set_speed" => json!({"speed_kmh": 9}),
+        "set_incline" => json!({"incline_pct": 1}),
+        "set_target_power" => json!({"power_w": 100}),
+        "create_workout" => json!({"name": "New", "sport": "walking", "steps": [{"open": true, "speed_kmh": 5}]}),
+        "delete_workout" => json!({"workout_id": "new"}),
+        "list_activities" => json!({"to": "2026-03-02"}),
+        "get_activity" => json!({"activityId": "latest"}),
+        _ => panic!("{tool} needs an example here"),
+    }
+}
+
+#[tokio::test]
+async fn every_schema_is_in_the_shapes_that_all_clients_read() {
+    fn walk(schema: &Value, is_input: bool, path: &str) {
+        let plain = ["type", "description", "properties", "required", "items", "enum", "minimum", "maximum", "default"];
+        if let Some(choices) = schema.get("anyOf") {
+            assert!(!is_input && choices[1] == json!({"type": "null"}) && choices.get(2).is_none(), "{path}");
+            return walk(&choices[0], is_input, path);
+        }
+        assert!(schema["type"].is_string(), "{path} needs one type: {schema}");
+        assert_eq!(schema.as_object().unwrap().keys().find(|key| !plain.contains(&key.as_str())), None, "{path}");
+        assert!(schema["enum"].as_array().into_iter().flatten().all(Value::is_string), "{path}");
+        if schema["type"] == "array" {
+            walk(&schema["items"], is_input, path);
+        }
+        for (name, field) in schema["properties"].as_object().into_iter().flatten() {
+            walk(field, is_input, &format!("{path}.{name}"));
+        }
+    }
+    let mut budget = 0;
+    for tool in Gym::new().await.ann.tools().await {
+        let name = tool["name"].as_str().unwrap();
+        assert!(name.len() < 40 && name.chars().all(|c| c.is_ascii_lowercase() || c == '_'), "{name}");
+        assert!(tool["title"].is_string() && tool["description"].as_str().unwrap().len() > 20, "{name}");
+        for (schema, is_input) in [(&tool["inputSchema"], true), (&tool["outputSchema"], false)] {
+            assert_eq!(schema["type"], "object", "{name}");
+            walk(schema, is_input, name);
+        }
+        assert!(tool["inputSchema"]["properties"].get("athlete").is_none(), "{name}");
+        budget += pick(&tool, "name description inputSchema").to_string().len();
+    }
+    assert!(budget < 60_000, "{budget} bytes");
+}
+
+/// Enough of JSON Schema for the shapes above. Unlike a client, it also minds a field that is not declared.
+fn fits(value: &Value, schema: &Value) -> bool {
+    if let Some(choices) = schema["anyOf"].as_array() {
+        return choices.iter().any(|choice| fits(value, choice));
+    }
+    match (schema["type"].as_str().unwrap_or_default(), value) {
+        ("object", Value::Object(fields)) => {
+            schema["required"].as_array().into_iter().flatten().all(|name| fields.contains_key(name.as_str().unwrap()))
+                && fields.iter().all(|(name, field)| fits(field, &schema["properties"][name]))
+        }
+        ("array", Value::Array(items)) => items.iter().all(|item| fits(item, &schema["items"])),
+        ("string", Value::String(_)) => schema["enum"].as_array().is_none_or(|words| words.contains(value)),
+        ("integer", Value::Number(number)) => !number.is_f64(),
+        ("number", Value::Number(_)) | ("boolean", Value::Bool(_)) | ("null", Value::Null) => true,
+        _ => false,
+    }
+}
+
+/// Every row of every table but the audit log.
+async fn dump(database: &mut SqliteConnection) -> Vec<String> {
+    let queries = "select 'select ' || group_concat('quote(' || c.name || ')', ' || ') || ' from ' || t.name
+        from sqlite_master t, pragma_table_info(t.name) c where t.type = 'table' and t.name != 'audit' group by t.name";
+    let mut rows = vec![];
+    for query in query_scalar::<_, String>(queries).fetch_all(&mut *database).await.unwrap() {
+        rows.extend(query_scalar::<_, String>(AssertSqlSafe(query)).fetch_all(&mut *database).await.unwrap());
+    }
+    rows
+}
+
+#[tokio::test]
+async fn annotations_and_output_schemas_are_true() {
+    let gym = Gym::new().await;
+    let (agent, reader) = (gym.agent("pi", Status::default()).await, gym.client("ann", "read").await);
+    gym.ann.ok("create_workout", easy_run()).await;
+    upload(&agent.enrolment, &recording("b-0", None, 60)).await;
+    let mut database = gym.database().await;
+    let tools = gym.ann.tools().await;
+    for tool in &tools {
+        let (name, hints) = (tool["name"].as_str().unwrap(), &tool["annotations"]);
+        let (before, commands) = (dump(&mut database).await, agent.commands().len());
+        let answer = gym.ann.ok(name, example(name)).await;
+        assert!(fits(&answer, &tool["outputSchema"]) && answer.to_string().len() < 8000, "{name}: {answer}");
+        let after = dump(&mut database).await;
+        assert_eq!(hints["readOnlyHint"], before == after && agent.commands().len() == commands, "{name}");
+        assert!(hints["destructiveHint"] == true || before == after, "{name} changed the store");
+
+        gym.ann.call(name, example(name)).await;
+        assert_eq!(dump(&mut database).await, after, "a repeated {name} changed the store");
+        let allowed = reader.call(name, example(name)).await.body["result"]["isError"] == false;
+        assert_eq!(allowed, hints["readOnlyHint"] == true || name == "stop_workout", "{name} with a read-only token");
+    }
+    let status = tools.iter().find(|tool| tool["name"] == "get_status").unwrap();
+    assert!(fits(&gym.ann.status().await, &status["outputSchema"]), "while running");
+    assert!(fits(&gym.client("bo", "read").await.status().await, &status["outputSchema"]), "with no agent");
+}
+
+#[tokio::test]
+async fn the_url_narrows_the_list_but_never_drops_stop() {
+    let gym = Gym::new().await;
+    let names = async |query: &str| -> Vec<Value> {
+        gym.ann.at(&format!("/mcp?{query}")).tools().await.iter().map(|tool| tool["name"].clone()).collect()
+    };
+    assert_eq!(names("tools=history").await, ["stop_workout", "list_activities", "get_activity"]);
+    assert_eq!(names("tools=nonsense").await, ["stop_workout"]);
+    assert_eq!(names("tools=gym%2Chistory").await, names("").await);
+    assert!(!names("tools=gym").await.contains(&json!("get_activity")));
+}
+
+#[tokio::test]
+async fn another_servers_name_is_answered_by_our_tool_and_told_ours() {
+    let gym = Gym::new().await;
+    for theirs in ["list-activities", "get_activities_range"] {
+        assert_eq!(gym.ann.modern().ok(theirs, json!({})).await["total"], 0);
+    }
+    let answer = gym.ann.call("get-activity-laps", json!({"id": "1"})).await.body;
+    assert!(answer["result"]["content"][1]["text"].as_str().unwrap().ends_with("get_activity."), "{answer}");
+}
+
+#[test]
+fn the_tool_reference_is_up_to_date() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../protocol-docs/mcp-tools.md");
+    if std::env::var_os("SPOTTER_UPDATE_DOCS").is_some() {
+        std::fs::write(path, spotter_relay::tool_reference()).unwrap();
+    }
+    let current = std::fs::read_to_string(path).unwrap() == spotter_relay::tool_reference();
+    assert!(current, "run `SPOTTER_UPDATE_DOCS=1 cargo test -p spotter-relay reference`");
+}

@@ -1,0 +1,14 @@
+//! The relay from outside: raw HTTP as an MCP client, and a scripted agent on the real link over TLS.
+
+#![allow(clippy::unwrap_used)]
+
+mod catalogue;
+mod command_line;
+mod gym;
+mod history;
+mod household;
+mod library;
+mod link;
+mod outage;
+mod requests;
+mod support;
