@@ -1,1 +1,17 @@
-//! Drives Bluetooth treadmills and bike trainers, and records the workout.
+//! The running half of the agent: radio, link, journal and local control round `spotter-engine`, which decides.
+
+pub mod cli;
+mod clock;
+mod control;
+mod devices;
+mod link;
+pub mod local;
+mod radio;
+mod run;
+mod settings;
+mod storage;
+
+pub use link::enroll;
+pub use radio::Simulation;
+pub use run::{Agent, Equipment};
+pub use storage::{DataDir, load_json, save_json};

@@ -1,4 +1,5 @@
 //! Activity and workout file formats, a module for each.
 
 pub mod tcx;
+pub mod text;
 mod xml;

@@ -1,0 +1,188 @@
+//! The `spotter-agent` command. Results go to standard output, and logs and errors to standard error.
+
+mod process;
+mod show;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, anyhow};
+use clap::{ArgGroup, Parser, Subcommand};
+use spotter_gatt::Uuid16;
+use spotter_link::EnrolmentCode;
+use spotter_model::AthleteName;
+use spotter_model::gym::{Answer, StopOutcome, StopReport};
+use spotter_model::workout::Workout;
+
+pub use self::process::{exit_code, log_to_stderr, on_termination, print};
+use crate::clock::Clock;
+use crate::devices::Adapter;
+use crate::local::{self, Request};
+use crate::radio::{self, Simulation, Simulator};
+use crate::run::{Agent, Equipment};
+use crate::settings::Settings;
+use crate::storage::{DataDir, read_at_most};
+
+/// Drives Bluetooth treadmills and bike trainers, and records the workout.
+#[derive(Debug, Parser)]
+#[command(name = "spotter-agent", version)]
+pub struct Cli {
+    /// Where settings, credentials and recordings are kept [default: ~/.local/share/spotter]
+    #[arg(long, global = true, env = "SPOTTER_DATA_DIR", value_name = "DIR")]
+    data_dir: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Join a relay, with the code from `spotter-relay agent add`
+    Enroll { code: String },
+    /// Run the agent
+    #[command(group(ArgGroup::new("simulated").args(Simulation::OPTIONS).multiple(true).requires("simulate")))]
+    Run {
+        /// Use simulated equipment and a simulated athlete
+        #[arg(long)]
+        simulate: bool,
+        #[command(flatten)]
+        simulation: Simulation,
+    },
+    /// List the fitness devices nearby
+    Scan {
+        /// How long to listen
+        #[arg(long, default_value_t = 8, value_parser = clap::value_parser!(u64).range(1..=120))]
+        seconds: u64,
+        /// List the simulated devices
+        #[arg(long)]
+        simulate: bool,
+    },
+    /// Check the settings file and the environment
+    Validate,
+    /// Arm the machine with a workout file; it begins when you do
+    Start {
+        file: PathBuf,
+        /// Whose workout it is, when several share the agent
+        #[arg(long, value_name = "NAME")]
+        athlete: Option<AthleteName>,
+    },
+    /// Begin or resume the waiting workout. This starts the belt: use it only beside the machine
+    Go,
+    /// Stop the machine
+    Stop {
+        /// Say, from beside the machine, that it is at rest when its readings cannot
+        #[arg(long)]
+        at_rest: bool,
+    },
+    /// Show what the agent is doing
+    Status {
+        /// Keep showing it, once a second
+        #[arg(long)]
+        watch: bool,
+        /// As one line of JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Read a workout file, and print its length and number of steps as JSON
+    Check { file: PathBuf },
+    /// Print one Bluetooth packet as JSON
+    Decode {
+        /// The characteristic, such as 2acd
+        uuid16: Uuid16,
+        hex: String,
+        /// The packet before it, to work out a cadence
+        #[arg(long, value_name = "HEX")]
+        after: Option<String>,
+    },
+}
+
+impl Cli {
+    pub fn run(self) -> anyhow::Result<()> {
+        let data = || self.data_dir.clone().map_or_else(|| DataDir::usual("spotter"), |path| Ok(DataDir::new(path)));
+        match self.command {
+            Command::Run { simulate, simulation } => {
+                let equipment = if simulate { Equipment::Simulated(simulation) } else { Equipment::Bluetooth };
+                Agent::new(data()?, &equipment)?.run(on_termination()?)
+            }
+            Command::Enroll { code } => block_on(enroll(&data()?, &code)),
+            Command::Scan { seconds, simulate } => block_on(scan(&data()?, Duration::from_secs(seconds), simulate)),
+            Command::Validate => print(show::settings(&Settings::load(&data()?.settings(), false)?)),
+            Command::Start { file, athlete } => {
+                block_on(tell(&data()?, Request::Start { workout: Box::new(read_workout(&file)?), athlete }))
+            }
+            Command::Go => block_on(tell(&data()?, Request::Go)),
+            Command::Stop { at_rest: true } => block_on(tell(&data()?, Request::ConfirmRest)),
+            Command::Stop { at_rest: false } => block_on(stop(&data()?)),
+            Command::Status { watch, json } => block_on(status(&data()?, watch, json)),
+            Command::Check { file } => {
+                let workout = read_workout(&file)?;
+                print(serde_json::json!({"total_s": workout.total_seconds(), "steps": workout.steps().count()}))
+            }
+            Command::Decode { uuid16, hex, after } => {
+                let before = after.as_deref().map(bytes).transpose()?;
+                print(spotter_gatt::describe(uuid16, &bytes(&hex)?, before.as_deref())?)
+            }
+        }
+    }
+}
+
+fn block_on(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(work)
+}
+
+async fn enroll(data: &DataDir, code: &str) -> anyhow::Result<()> {
+    let enrolment = crate::enroll(data, &code.parse::<EnrolmentCode>()?).await?;
+    print(format_args!("Enrolled as {:?} with {}.", enrolment.name, enrolment.url))
+}
+
+async fn scan(data: &DataDir, length: Duration, simulate: bool) -> anyhow::Result<()> {
+    let radio = if simulate {
+        Arc::new(Simulator::new(&Simulation::default(), None)?)
+    } else {
+        radio::real(&Settings::load(&data.settings(), false)?.radio)?
+    };
+    let sightings = Adapter::new(radio, Clock::real()).scan(length).await?;
+    if sightings.is_empty() {
+        eprintln!("Nothing was found. Switch the equipment on, and close any other app that is connected to it.");
+    }
+    sightings.iter().try_for_each(|sighting| print(show::sighting(sighting)))
+}
+
+async fn tell(data: &DataDir, request: Request) -> anyhow::Result<()> {
+    print(show::answer(&local::ask(data, &request).await?.reply?))
+}
+
+/// Every failure tells the person to use the safety key first.
+async fn stop(data: &DataDir) -> anyhow::Result<()> {
+    let report = match local::ask(data, &Request::Stop).await.and_then(|response| Ok(response.reply?)) {
+        Ok(Answer::Stop(report)) => report,
+        Ok(other) => StopReport { outcome: StopOutcome::Unconfirmed, detail: show::answer(&other) },
+        Err(error) => StopReport { outcome: StopOutcome::Unreachable, detail: format!("{error:#}") },
+    };
+    if report.outcome.is_failure() { Err(anyhow!("{report}")) } else { print(report) }
+}
+
+async fn status(data: &DataDir, watch: bool, json: bool) -> anyhow::Result<()> {
+    let redraw = watch && !json && std::io::IsTerminal::is_terminal(&std::io::stdout());
+    loop {
+        let response = local::ask(data, &Request::Status).await?;
+        let text = if json { show::status_json(&response)? } else { show::status(&response) };
+        print(format_args!("{}{text}", if redraw { "\x1b[H\x1b[J" } else { "" }))?;
+        if !watch {
+            return Ok(());
+        }
+        tokio::time::sleep(Duration::from_secs(1)).await;
+    }
+}
+
+fn read_workout(path: &Path) -> anyhow::Result<Workout> {
+    const LARGEST: u64 = 1024 * 1024;
+    let read = || anyhow::Ok(Workout::from_json(&spotter_files::text::decode(&read_at_most(path, LARGEST)?)?)?);
+    read().with_context(|| format!("cannot use {}", path.display()))
+}
+
+/// As logs and tools print them: with or without `0x`, spaces, colons or dashes.
+fn bytes(text: &str) -> anyhow::Result<Vec<u8>> {
+    let digits = text.replace("0x", "").replace([' ', ':', '-'], "");
+    hex::decode(digits).with_context(|| format!("{:?} is not a packet in hex", spotter_model::text::excerpt(text)))
+}

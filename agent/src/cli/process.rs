@@ -1,0 +1,57 @@
+//! What every program built on the agent does with its output, its errors and its signals.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+
+use tokio::signal::unix::{SignalKind, signal};
+use tokio_util::sync::CancellationToken;
+use tracing_subscriber::EnvFilter;
+
+/// `RUST_LOG` replaces the `usual` filter.
+pub fn log_to_stderr(usual: &str) {
+    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new(usual));
+    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(io::stderr).with_target(false);
+    logs.with_ansi(io::stderr().is_terminal()).log_internal_errors(false).init();
+}
+
+/// Unlike `println!`, it does not panic when the reader has gone.
+pub fn print(line: impl Display) -> anyhow::Result<()> {
+    Ok(writeln!(io::stdout(), "{line}")?)
+}
+
+pub fn exit_code(result: anyhow::Result<()>) -> ExitCode {
+    match result {
+        Err(error)
+            if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::FAILURE
+        }
+        Err(error) => {
+            writeln!(io::stderr(), "{error:#}").ok();
+            ExitCode::FAILURE
+        }
+        Ok(()) => ExitCode::SUCCESS,
+    }
+}
+
+/// Cancelled by SIGTERM, by Ctrl-C, or by the terminal closing, any of which would otherwise leave a belt running.
+pub fn on_termination() -> anyhow::Result<CancellationToken> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
+    let [terminate, interrupt, hang_up] = [SignalKind::terminate(), SignalKind::interrupt(), SignalKind::hangup()]
+        .map(|kind| runtime.block_on(async { signal(kind) }));
+    let (mut terminate, mut interrupt, mut hang_up) = (terminate?, interrupt?, hang_up?);
+    let token = CancellationToken::new();
+    let cancel = token.clone().drop_guard();
+    std::thread::Builder::new().name("signals".into()).spawn(move || {
+        runtime.block_on(async {
+            tokio::select! {
+                _ = terminate.recv() => {}
+                _ = interrupt.recv() => {}
+                _ = hang_up.recv() => {}
+            }
+        });
+        drop(cancel);
+    })?;
+    Ok(token)
+}

@@ -1,0 +1,192 @@
+//! The control loop: the one task that owns the engine, and carries out what it says.
+
+mod handle;
+mod pulse;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use spotter_engine::{Caller, Controller, Freshness, Output, Refused, Ticket};
+use spotter_link::Heartbeat;
+use spotter_model::BootId;
+use spotter_model::gym::{Answer, LastWorkout, Reply, State, Status};
+use tokio::sync::{mpsc, oneshot, watch};
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+use self::handle::Envelope;
+pub use self::handle::{Ask, Handle};
+use self::pulse::Pulse;
+use crate::clock::Clock;
+use crate::devices::Devices;
+use crate::storage::{Outbox, Scribe};
+
+/// Long enough for a belt to run down from any speed, and inside the time that a service manager allows.
+const SHUTDOWN_LIMIT: Duration = Duration::from_secs(25);
+
+pub struct Control {
+    engine: Controller,
+    clock: Clock,
+    devices: Devices,
+    scribe: Scribe,
+    outbox: Arc<Outbox>,
+    /// The outbox's newest recording of each athlete, for those who have not trained since the agent started.
+    kept: Vec<LastWorkout>,
+    asks: mpsc::Receiver<Envelope>,
+    freshness: Freshness,
+    /// Commands expire in real time, however fast a simulation runs.
+    real_time: Clock,
+    pulse: Pulse,
+    heartbeats: watch::Sender<Heartbeat>,
+    tickets: u64,
+    /// Bounded by the engine, which answers each within seconds.
+    askers: BTreeMap<Ticket, oneshot::Sender<(Reply, Heartbeat)>>,
+    logged_state: State,
+}
+
+impl Control {
+    pub fn new(
+        engine: Controller,
+        boot: BootId,
+        clock: Clock,
+        devices: Devices,
+        disk: (Scribe, Arc<Outbox>),
+    ) -> (Self, Handle) {
+        let heartbeats = watch::Sender::new(Heartbeat { number: 0, status: engine.status() });
+        let (handle, asks) = Handle::new(heartbeats.subscribe());
+        let control = Self {
+            engine,
+            clock,
+            devices,
+            scribe: disk.0,
+            kept: disk.1.latest(),
+            outbox: disk.1,
+            asks,
+            freshness: Freshness::new(boot),
+            real_time: Clock::real(),
+            pulse: Pulse::new(),
+            heartbeats,
+            tickets: 0,
+            askers: BTreeMap::new(),
+            logged_state: State::Idle,
+        };
+        (control, handle)
+    }
+
+    /// Returns after `shutdown`, with the machine stopped and the recording saved.
+    pub async fn run(mut self, shutdown: CancellationToken) -> anyhow::Result<()> {
+        let mut deliveries = self.outbox.changes();
+        let mut give_up_at: Option<Instant> = None;
+        loop {
+            self.carry_out()?;
+            if give_up_at.is_some_and(|at| self.engine.is_quiet() || Instant::now() >= at) {
+                break;
+            }
+            tokio::select! {
+                biased;
+                Some(envelope) = self.asks.recv() => self.handle_ask(envelope),
+                () = shutdown.cancelled(), if give_up_at.is_none() => {
+                    give_up_at = Some(Instant::now() + SHUTDOWN_LIMIT);
+                    self.engine.handle_shutdown(self.clock.now());
+                }
+                event = self.devices.next_event() => {
+                    let (device, event) = event?;
+                    self.engine.handle_device(device, event, self.clock.now());
+                }
+                () = self.clock.sleep_until(self.engine.poll_timeout()) => self.engine.handle_timeout(self.clock.now()),
+                Ok(()) = deliveries.changed() => self.kept = self.outbox.latest(),
+                () = tokio::time::sleep_until(self.pulse.next_look()) => {
+                    let status = self.status();
+                    if self.pulse.is_worth_sending(&status, &self.heartbeats.borrow().status) {
+                        self.beat(status);
+                    }
+                    continue;
+                }
+            }
+            self.pulse.note_activity();
+        }
+        if let Some(stop) =
+            self.engine.status().stop.filter(|stop| stop.outcome.is_failure() && !self.engine.is_quiet())
+        {
+            tracing::error!("{stop}");
+        }
+        self.beat(self.status());
+        let (scribe, devices) = (self.scribe, self.devices);
+        tokio::join!(tokio::task::spawn_blocking(|| scribe.finish()), devices.close()).0?;
+        Ok(())
+    }
+
+    fn handle_ask(&mut self, Envelope { ask, reply_to }: Envelope) {
+        self.tickets += 1;
+        let (ticket, now) = (Ticket(self.tickets), self.clock.now());
+        self.askers.insert(ticket, reply_to);
+        let done = |text: &str| Some(Answer::Done(text.into()));
+        let answer: Result<Option<Answer>, Refused> = match ask {
+            Ask::Remote(request) => {
+                self.freshness.check(&request, &self.engine.status(), self.real_time.now()).map(|()| {
+                    self.engine.handle_command(ticket, &Caller::Remote(request.athlete), request.command, now);
+                    None
+                })
+            }
+            Ask::Local(athlete, command) => {
+                self.engine.handle_command(ticket, &Caller::Local(athlete), command, now);
+                Ok(None)
+            }
+            Ask::Go => self.engine.handle_go(now).map(|()| done("The workout is running.")),
+            Ask::ConfirmRest => self.engine.handle_rest_confirmed(now).map(|()| done("Rest is confirmed.")),
+            Ask::Status => Ok(done("")),
+        };
+        if let Some(reply) = answer.map_err(Into::into).transpose() {
+            self.reply(ticket, reply);
+        }
+    }
+
+    fn carry_out(&mut self) -> anyhow::Result<()> {
+        while let Some(output) = self.engine.poll_output() {
+            match output {
+                Output::Write(write) => self.devices.write(write),
+                Output::Connect(device) => self.devices.want(device, true),
+                Output::Disconnect(device) => self.devices.want(device, false),
+                Output::Record(id, entry) => self.scribe.record(id, entry)?,
+                Output::Remember(memory) => self.scribe.remember(memory)?,
+                Output::Reply(ticket, reply) => self.reply(ticket, reply),
+            }
+        }
+        let state = self.engine.state();
+        if std::mem::replace(&mut self.logged_state, state) != state {
+            tracing::info!(%state, "the gym's state changed");
+        }
+        Ok(())
+    }
+
+    fn reply(&mut self, ticket: Ticket, reply: Reply) {
+        if let Some(asker) = self.askers.remove(&ticket) {
+            asker.send((reply, self.beat(self.status()))).ok();
+        }
+    }
+
+    fn beat(&mut self, status: Status) -> Heartbeat {
+        let heartbeat = Heartbeat { number: self.freshness.next_heartbeat(self.real_time.now()), status };
+        self.pulse.note_sent();
+        self.heartbeats.send_replace(heartbeat.clone());
+        heartbeat
+    }
+
+    fn status(&self) -> Status {
+        let mut status = self.engine.status();
+        if status.state != State::Idle {
+            status.warnings.extend(self.devices.warnings());
+        }
+        status.warnings.extend(self.scribe.warning());
+        for last in &mut status.last_workouts {
+            last.upload = last.recording.as_ref().map(|id| self.outbox.upload(id));
+        }
+        for earlier in &self.kept {
+            if status.last_workouts.iter().all(|last| last.athlete != earlier.athlete) {
+                status.last_workouts.push(earlier.clone());
+            }
+        }
+        status
+    }
+}

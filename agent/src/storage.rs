@@ -1,0 +1,10 @@
+//! Everything that the agent keeps on disk.
+
+mod data_dir;
+mod journal;
+mod outbox;
+mod scribe;
+
+pub use self::data_dir::{DataDir, load_json, read_at_most, save_json};
+pub use self::outbox::Outbox;
+pub use self::scribe::{Scribe, left_journals, recover};

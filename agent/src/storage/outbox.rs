@@ -1,0 +1,177 @@
+//! Finished recordings, kept until the relay has them and for 30 days more.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::{fs, io};
+
+use anyhow::Context;
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+use spotter_link::MAX_RECORDING_BYTES;
+use spotter_model::gym::{Delivery, Ending, LastWorkout, Upload};
+use spotter_model::recording::Recording;
+use spotter_model::{AthleteName, RecordingId};
+use tokio::sync::watch;
+
+use super::data_dir::{load_json, read_at_most, save, save_json};
+
+const KEEP_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
+const RECEIPT: &str = "receipt.json";
+const WHOLE: &str = "json";
+/// Written from the whole recording, for other programs.
+const EXPORTS: [(&str, fn(&Recording) -> Vec<u8>); 1] =
+    [("tcx", |recording| spotter_files::tcx::write(recording).into())];
+
+/// Its lock is never held across I/O, so the control loop may ask how a delivery stands.
+pub struct Outbox {
+    folder: PathBuf,
+    items: Mutex<BTreeMap<RecordingId, Item>>,
+    changes: watch::Sender<()>,
+}
+
+struct Item {
+    receipt: Receipt,
+    /// Held here while the disk will not take it. It can be delivered all the same.
+    unsaved: Option<Arc<Recording>>,
+}
+
+/// Beside each recording, so that start-up need not read them all.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Receipt {
+    name: String,
+    athlete: Option<AthleteName>,
+    started_at: Timestamp,
+    ended: Ending,
+    relay: Delivery,
+    delivered_at: Option<Timestamp>,
+}
+
+impl Outbox {
+    pub fn open(folder: PathBuf) -> anyhow::Result<Self> {
+        let outbox = Self { folder, items: Mutex::default(), changes: watch::Sender::new(()) };
+        let files = fs::read_dir(&outbox.folder).with_context(|| format!("cannot list {}", outbox.folder.display()))?;
+        for file in files.flatten() {
+            let id = file.file_name().to_str().and_then(|name| name.strip_suffix(".json")?.parse().ok());
+            let Some(id) = id else { continue };
+            let kept = load_json(&outbox.path(&id, RECEIPT)).ok().flatten();
+            match kept.map_or_else(|| outbox.recording(&id).map(|recording| Receipt::of(&recording)), Ok) {
+                Ok(receipt) => drop(outbox.items().insert(id, Item { receipt, unsaved: None })),
+                Err(error) => tracing::warn!(%id, "left a recording that cannot be read where it is: {error:#}"),
+            }
+        }
+        Ok(outbox)
+    }
+
+    /// After an error the recording is still held, and [`Self::save`] tries again.
+    pub fn add(&self, recording: Recording) -> io::Result<()> {
+        let id = recording.header.id.clone();
+        self.items().insert(id.clone(), Item { receipt: Receipt::of(&recording), unsaved: Some(Arc::new(recording)) });
+        let saved = self.save(&id);
+        self.changes.send_replace(());
+        saved
+    }
+
+    pub fn save(&self, id: &RecordingId) -> io::Result<()> {
+        let Some(recording) = self.items().get(id).and_then(|item| item.unsaved.clone()) else { return Ok(()) };
+        save(&self.path(id, WHOLE), &serde_json::to_vec(&*recording)?)?;
+        EXPORTS.iter().try_for_each(|(extension, write)| save(&self.path(id, extension), &write(&recording)))?;
+        self.update(id, |item| item.unsaved = None)
+    }
+
+    pub fn contains(&self, id: &RecordingId) -> bool {
+        self.items().contains_key(id)
+    }
+
+    /// The same bytes each time, so that an upload can be resumed.
+    pub fn bytes(&self, id: &RecordingId) -> io::Result<Vec<u8>> {
+        let unsaved = self.items().get(id).and_then(|item| item.unsaved.clone());
+        match unsaved {
+            Some(recording) => Ok(serde_json::to_vec(&*recording)?),
+            None => read_at_most(&self.path(id, WHOLE), MAX_RECORDING_BYTES),
+        }
+    }
+
+    pub fn note_delivery(&self, id: &RecordingId, delivery: Delivery, now: Timestamp) -> io::Result<()> {
+        let noted = self.update(id, |Item { receipt, .. }| {
+            (receipt.relay, receipt.delivered_at) = (delivery, (delivery == Delivery::Delivered).then_some(now));
+        });
+        self.changes.send_replace(());
+        noted
+    }
+
+    /// Oldest first.
+    pub fn workouts(&self) -> Vec<LastWorkout> {
+        let mut receipts: Vec<_> = self.items().iter().map(|(id, item)| (id.clone(), item.receipt.clone())).collect();
+        receipts.sort_by_key(|(_, receipt)| receipt.started_at);
+        let workout = |(id, Receipt { name, athlete, ended, relay, .. })| LastWorkout {
+            athlete,
+            name,
+            ended,
+            reason: None,
+            recording: Some(id),
+            upload: Some(Upload { relay }),
+        };
+        receipts.into_iter().map(workout).collect()
+    }
+
+    /// The newest of each athlete, newest first.
+    pub fn latest(&self) -> Vec<LastWorkout> {
+        let mut seen = BTreeSet::new();
+        self.workouts().into_iter().rev().filter(|workout| seen.insert(workout.athlete.clone())).collect()
+    }
+
+    /// A recording that is still on its way here counts as pending.
+    pub fn upload(&self, id: &RecordingId) -> Upload {
+        Upload { relay: self.items().get(id).map_or(Delivery::Pending, |item| item.receipt.relay) }
+    }
+
+    /// Fires when a recording comes in or its delivery changes.
+    pub fn changes(&self) -> watch::Receiver<()> {
+        self.changes.subscribe()
+    }
+
+    pub fn remove_expired(&self, now: Timestamp) {
+        let expired = |item: &Item| item.receipt.delivered_at.is_some_and(|at| now.duration_since(at) > KEEP_FOR);
+        let gone: Vec<_> = self.items().extract_if(.., |_, item| expired(item)).collect();
+        for (id, _) in gone {
+            // The receipt goes last: a recording without one would be sent again.
+            for extension in EXPORTS.iter().map(|(extension, _)| *extension).chain([WHOLE, RECEIPT]) {
+                fs::remove_file(self.path(&id, extension)).ok();
+            }
+        }
+    }
+
+    fn recording(&self, id: &RecordingId) -> anyhow::Result<Recording> {
+        Ok(Recording::from_json(&self.bytes(id)?)?)
+    }
+
+    fn update(&self, id: &RecordingId, change: impl FnOnce(&mut Item)) -> io::Result<()> {
+        let receipt = self.items().get_mut(id).map(|item| {
+            change(item);
+            item.receipt.clone()
+        });
+        receipt.map_or(Ok(()), |receipt| save_json(&self.path(id, RECEIPT), &receipt))
+    }
+
+    fn path(&self, id: &RecordingId, extension: &str) -> PathBuf {
+        self.folder.join(format!("{id}.{extension}"))
+    }
+
+    fn items(&self) -> MutexGuard<'_, BTreeMap<RecordingId, Item>> {
+        self.items.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Receipt {
+    fn of(recording: &Recording) -> Self {
+        Self {
+            name: recording.header.name.clone(),
+            athlete: recording.header.athlete.clone(),
+            started_at: recording.started_at,
+            ended: recording.ended,
+            relay: Delivery::Pending,
+            delivered_at: None,
+        }
+    }
+}

@@ -1,0 +1,90 @@
+use jiff::{SignedDuration, Timestamp};
+use spotter_model::gym::{Delivery, Ending};
+use spotter_model::recording::Recording;
+
+use super::super::journal::tests::{entries, stamp};
+use super::*;
+
+fn desk() -> (tempfile::TempDir, Desk, RecordingId) {
+    let folder = tempfile::tempdir().unwrap();
+    let data = DataDir::new(folder.path());
+    data.create().unwrap();
+    let outbox = Arc::new(Outbox::open(data.recordings()).unwrap());
+    (folder, Desk { data, outbox, open: BTreeMap::new(), memory: None }, "boot-1".parse().unwrap())
+}
+
+fn record(desk: &mut Desk, id: &RecordingId, entries: impl IntoIterator<Item = Entry>) -> io::Result<()> {
+    entries.into_iter().for_each(|entry| desk.take(Job::Record(id.clone(), Box::new(entry), stamp(1000, 0))));
+    desk.write_everything()
+}
+
+fn names(folder: PathBuf) -> Vec<String> {
+    let mut names: Vec<_> =
+        fs::read_dir(folder).unwrap().map(|file| file.unwrap().file_name().into_string().unwrap()).collect();
+    names.sort();
+    names
+}
+
+fn restart(data: &DataDir, id: &RecordingId) -> Recording {
+    let outbox = Outbox::open(data.recordings()).unwrap();
+    recover(left_journals(data), &outbox);
+    Recording::from_json(&outbox.bytes(id).unwrap()).unwrap()
+}
+
+#[test]
+fn a_crash_leaves_a_journal_that_becomes_a_recording() {
+    let (_folder, mut desk, id) = desk();
+    record(&mut desk, &id, entries(30)).unwrap();
+    let recording = restart(&desk.data, &id);
+    assert_eq!((recording.samples.len(), recording.ended), (30, Ending::Fault));
+    assert_eq!(names(desk.data.journals()), [""; 0]);
+    assert!(names(desk.data.recordings()).contains(&"boot-1.tcx".into()));
+}
+
+#[test]
+fn a_torn_journal_gives_what_it_holds_and_is_set_aside() {
+    let (_folder, mut desk, id) = desk();
+    record(&mut desk, &id, entries(30)).unwrap();
+    let path = desk.data.journals().join("boot-1.jsonl");
+    let bytes = fs::read(&path).unwrap();
+    fs::write(&path, &bytes[..bytes.len() - 5]).unwrap();
+    fs::write(desk.data.journals().join("noise.jsonl"), b"\xff\xfe not a journal").unwrap();
+    assert_eq!(restart(&desk.data, &id).samples.len(), 29);
+    assert_eq!(names(desk.data.journals()), ["boot-1.damaged", "noise.damaged"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_loses_nothing_and_the_recording_can_still_be_delivered() {
+    let (_folder, mut desk, id) = desk();
+    for file in [desk.data.journals().join("boot-1.jsonl"), desk.data.recordings().join("boot-1.json.new")] {
+        std::os::unix::fs::symlink("/dev/full", file).unwrap();
+    }
+    assert_eq!(record(&mut desk, &id, entries(30)).unwrap_err().kind(), io::ErrorKind::StorageFull);
+    assert_eq!(
+        record(&mut desk, &id, [Entry::Ended(Ending::Completed)]).unwrap_err().kind(),
+        io::ErrorKind::StorageFull
+    );
+    let from_memory = desk.outbox.bytes(&id).unwrap();
+
+    // The failed attempt removed its draft, and with it the link to the full device.
+    desk.write_everything().unwrap();
+    let recording = restart(&desk.data, &id);
+    assert_eq!((recording.samples.len(), recording.ended), (30, Ending::Completed));
+    assert_eq!(recording, Recording::from_json(&from_memory).unwrap());
+}
+
+#[test]
+fn a_recording_is_kept_until_thirty_days_after_its_delivery() {
+    let (_folder, mut desk, id) = desk();
+    record(&mut desk, &id, entries(3).into_iter().chain([Entry::Ended(Ending::Completed)])).unwrap();
+    let day = |number: i64| Timestamp::UNIX_EPOCH + SignedDuration::from_hours(24 * number);
+    desk.outbox.remove_expired(day(1000));
+    desk.outbox.note_delivery(&id, Delivery::Delivered, day(1000)).unwrap();
+
+    let reopened = Outbox::open(desk.data.recordings()).unwrap();
+    reopened.remove_expired(day(1030));
+    assert_eq!(reopened.upload(&id).relay, Delivery::Delivered);
+    reopened.remove_expired(day(1031));
+    assert_eq!(names(desk.data.recordings()), [""; 0]);
+}

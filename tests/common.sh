@@ -1,0 +1,29 @@
+# Sourced by the test scripts, which run from the workspace's root.
+
+# Downloads and images, kept between runs and outside the checkout.
+export SPOTTER_TEST_TOOLS=${SPOTTER_TEST_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/spotter-tests}
+# Packets, activity files and schemas from elsewhere, which may not be kept in this repository.
+export SPOTTER_SHARED=${SPOTTER_SHARED:-$(dirname "$PWD")/shared}
+
+# stage NAME SECONDS COMMAND...: runs the command under a time limit, and prints how long it took.
+stage() {
+  local name=$1 limit=$2 began=$SECONDS status=0
+  shift 2
+  echo "== $name"
+  timeout --kill-after=10 "$limit" "$@" || status=$?
+  echo "== $name: $([ $status = 0 ] && echo passed || echo "FAILED ($status)") in $((SECONDS - began)) s of $limit"
+  return $status
+}
+
+# debian PACKAGE...: installs those that are missing.
+debian() {
+  local missing=() package root=()
+  for package; do
+    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+  done
+  [ ${#missing[@]} != 0 ] || return 0
+  [ "$(id -u)" = 0 ] || root=(sudo)
+  stage "package lists" 300 "${root[@]}" apt-get update -qq
+  stage "install ${missing[*]}" 600 "${root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq -y --no-install-recommends "${missing[@]}"
+}

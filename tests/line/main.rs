@@ -1,0 +1,12 @@
+//! The whole line: real programs as separate processes, on simulated equipment.
+//!
+//! They are found beside this test, so run it with `cargo test` in the workspace's root, which builds them.
+
+#![allow(clippy::unwrap_used)]
+
+mod clients;
+mod demo;
+mod faults;
+mod harness;
+mod local;
+mod refusals;
