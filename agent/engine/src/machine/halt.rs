@@ -19,6 +19,7 @@ const BRIEF_WATCH: Duration = secs(8);
 const LONGEST: Duration = secs(30 * 60);
 /// From top speed to rest, for a belt whose readings cannot show it.
 const RUN_DOWN: Duration = secs(15);
+const BELT_NOISE: Kph = Kph(0.3);
 /// An order that fails is repeated at once this many times in each round.
 const RETRIES: u8 = 2;
 /// What a rider puts into a trainer that has let go.
@@ -63,6 +64,9 @@ pub struct Halt {
     reading: Option<Timed<f64>>,
     high_mark: Option<f64>,
     fell_at: Option<Moment>,
+    /// Whether the machine has had this round's stop or pause, and its first reading after that.
+    round_told: bool,
+    round_reading: Option<Timed<f64>>,
     /// The machine has had a stop or a pause on this connection, or on any.
     told: bool,
     ever_told: bool,
@@ -89,6 +93,8 @@ impl Halt {
             reading: None,
             high_mark: machine.motion,
             fell_at: None,
+            round_told: false,
+            round_reading: None,
             told: false,
             ever_told: false,
             read_since_told: false,
@@ -126,12 +132,13 @@ impl Halt {
 
     pub fn handle_motion(&mut self, motion: f64, now: Moment) {
         (self.reading, self.read_since_told) = (Some(Timed::new(motion, now)), self.told);
+        self.round_reading = self.round_reading.or(self.reading.filter(|_| self.round_told));
         self.machine.shown_motion |= motion > 0.0;
         if motion > 0.0 && self.is_belt() {
             (self.machine.suspect, self.machine.may_start_until, self.heard_at) = (true, now, now);
         }
         let mark = *self.high_mark.get_or_insert(motion);
-        let noise = if self.is_belt() { 0.3 } else { (mark * 0.15).max(10.0) };
+        let noise = if self.is_belt() { BELT_NOISE.0 } else { (mark * 0.15).max(10.0) };
         if motion <= mark - noise {
             (self.high_mark, self.fell_at) = (Some(motion), Some(now));
         } else if motion > mark {
@@ -139,8 +146,15 @@ impl Halt {
         }
     }
 
+    /// A trainer that sends no replies may still announce its target.
+    pub fn handle_power_announced(&mut self, power: Watts) {
+        if power <= FREEWHEELING {
+            self.release = Some(Verdict::Accepted);
+        }
+    }
+
     pub fn handle_verdict(&mut self, order: Order, verdict: Verdict, had_control: bool) {
-        if order == Order::ReleaseLoad {
+        if order == Order::ReleaseLoad && self.release != Some(Verdict::Accepted) {
             self.release = Some(verdict);
         }
         if verdict.is_unheard() && self.retries < RETRIES {
@@ -149,7 +163,7 @@ impl Halt {
         } else if matches!(order, Order::Stop | Order::Pause) {
             // The standard's answer to a stop when already stopped. Only the first counts: we may have caused the rest.
             self.nothing_to_stop |= !self.ever_told && had_control && verdict == Verdict::Failed;
-            (self.told, self.ever_told) = (true, true);
+            (self.told, self.ever_told, self.round_told) = (true, true, true);
         }
     }
 
@@ -158,8 +172,12 @@ impl Halt {
         let due = self.next_round_at.is_some_and(|at| now >= at) && !self.is_at_rest(now) && !self.is_slowing(now);
         let worth_it = self.machine.suspect || self.motion(now).is_some_and(|motion| motion > 0.0);
         if due && worth_it {
-            (self.round, self.retries, self.next_round_at) = (self.round + 1, 0, None);
-            self.plan_round();
+            // A speed write restarts some belts, so it waits for proof that the stop failed, or else is left out.
+            let unproven = self.orders_of(self.round + 1) == [Order::LowestSpeed] && !self.is_seen_running_on();
+            if !unproven || self.next_round_at.is_some_and(|at| now >= at + PATIENCE) {
+                (self.round, self.retries, self.next_round_at) = (self.round + 1 + usize::from(unproven), 0, None);
+                self.plan_round();
+            }
         }
         self.plan.front().copied()
     }
@@ -177,9 +195,12 @@ impl Halt {
             let ran_down = self.nothing_to_stop && (!suspect || now.since(self.began_at) >= RUN_DOWN);
             return motion == 0.0 && now >= may_start_until && (shown_motion || ran_down);
         }
-        // A rider who has got off reads zero whatever the load.
-        let believable =
-            (shown_motion || !suspect || self.nothing_to_stop) && !self.release.is_some_and(Verdict::is_unheard);
+        // A rider who has got off reads zero whatever the load, so the release itself must have arrived.
+        let released = match self.release {
+            Some(Verdict::Unanswered) => !suspect || (self.round > 0 && self.plan.is_empty()),
+            other => !other.is_some_and(Verdict::is_unheard),
+        };
+        let believable = released && (shown_motion || !suspect || self.nothing_to_stop);
         let eased = motion <= RELEASED.0 || self.machine.motion.is_some_and(|before| motion <= before / 2.0);
         believable && (motion <= FREEWHEELING.0 || (eased && self.release == Some(Verdict::Accepted)))
     }
@@ -230,7 +251,8 @@ impl Halt {
     }
 
     fn plan_round(&mut self) {
-        self.orders_of_round().iter().for_each(|order| self.plan(*order));
+        (self.round_told, self.round_reading) = (false, None);
+        self.orders_of(self.round).iter().for_each(|order| self.plan(*order));
     }
 
     /// No order is planned twice, which bounds the plan.
@@ -240,16 +262,26 @@ impl Halt {
         }
     }
 
-    fn orders_of_round(&self) -> &'static [Order] {
+    fn orders_of(&self, round: usize) -> &'static [Order] {
         use Order::{LowestSpeed, Pause, ReleaseLoad, Stop, TakeControl};
-        match (self.machine.kind, self.goal, self.round % 3) {
-            (MachineKind::Trainer, ..) => &[ReleaseLoad, Stop],
-            (_, Goal::Stop, 0) if self.round == 0 => &[Stop],
+        match (self.machine.kind, self.goal, round % 3) {
+            (MachineKind::Trainer, ..) if round == 0 => &[ReleaseLoad, Stop],
+            (MachineKind::Trainer, ..) => &[TakeControl, ReleaseLoad, Stop],
+            (_, Goal::Stop, 0) if round == 0 => &[Stop],
             (_, Goal::Stop, 0) => &[TakeControl, Stop],
             (_, Goal::Stop, 1) | (_, Goal::Pause, 0) => &[Pause],
             (_, Goal::Pause, 1) => &[Stop],
             _ => &[LowestSpeed],
         }
+    }
+
+    fn is_seen_running_on(&self) -> bool {
+        // Just under the second between readings.
+        let long_enough = Duration::from_millis(800);
+        let held = |(first, last): (Timed<f64>, Timed<f64>)| {
+            last.at.since(first.at) >= long_enough && last.value > first.value - BELT_NOISE.0
+        };
+        self.round_reading.zip(self.reading).is_some_and(held)
     }
 
     fn is_belt(&self) -> bool {

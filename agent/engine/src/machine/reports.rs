@@ -74,7 +74,10 @@ impl Machine {
             MachineStatus::Changed(Target::Incline(incline)) => {
                 self.drive.handle_incline_announced(incline, &self.gate, now)?
             }
-            MachineStatus::Changed(Target::Power(_) | Target::Simulation(_)) => {
+            MachineStatus::Changed(target @ (Target::Power(_) | Target::Simulation(_))) => {
+                if let (Target::Power(power), Some(halt)) = (target, &mut self.halt) {
+                    halt.handle_power_announced(power);
+                }
                 self.drive.handle_echo(TargetKind::Power);
                 return None;
             }

@@ -4,7 +4,7 @@ use spotter_gatt::{TreadmillData, Uuid16};
 use spotter_model::gym::StopOutcome::{NotResponding, Slowing, Stopped, Unconfirmed};
 use spotter_model::gym::TargetOutcome::{Acknowledged, Ignored, Observed};
 use spotter_model::gym::{Answer, Command, State, TargetKind, TargetOutcome};
-use spotter_model::{Kph, Meters};
+use spotter_model::{Kph, MachineKind, Meters};
 use spotter_sim::{Button, Device, Profile, Quirks};
 
 use crate::pair::{Delays, Pair, Rig};
@@ -79,6 +79,19 @@ fn a_trainer_whose_load_could_not_be_released_is_not_stopped() {
     pair.send(Command::Stop);
     pair.wait_for(State::Idle, 15.0);
     assert_eq!(pair.status().stop.unwrap().outcome, Unconfirmed);
+}
+
+#[test]
+fn a_release_that_got_no_answer_is_sent_again_before_a_trainer_is_stopped() {
+    let mut pair = Rig::trainer().running(ride_at(300.0));
+    pair.gym.set_silent(Device::Trainer, true);
+    pair.gym.revoke_control(MachineKind::Trainer);
+    pair.gym.set_pedalling(false);
+    pair.send(Command::Stop);
+    pair.wait(0.3);
+    pair.gym.set_silent(Device::Trainer, false);
+    pair.wait_until(8.0, |pair| pair.status().stop.unwrap().outcome == Stopped);
+    assert_eq!(pair.erg(), 0.0);
 }
 
 #[test]

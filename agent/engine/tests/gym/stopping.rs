@@ -104,6 +104,22 @@ fn a_belt_that_does_not_slow_gets_pause_then_the_lowest_speed_again_and_again() 
 }
 
 #[test]
+fn the_lowest_speed_is_not_sent_to_a_belt_that_may_have_obeyed_unseen() {
+    for tenths in 0..60 {
+        let mut pair = Rig::treadmill().quirks(Profile::SpeedStartsBelt).running(run_at(12.0));
+        pair.take_requests();
+        pair.gym.set_silent(Device::Treadmill, true);
+        pair.crash(0.5);
+        pair.wait(f64::from(tenths) / 10.0);
+        pair.gym.set_silent(Device::Treadmill, false);
+        pair.wait(1.0);
+        pair.gym.set_silent(Device::Treadmill, true);
+        pair.wait(12.0);
+        assert_eq!(pair.take_speeds(), [0.0; 0], "after {tenths} tenths");
+    }
+}
+
+#[test]
 fn a_flood_of_stops_or_pauses_does_not_hold_up_the_escalation() {
     let mut pair = Rig::treadmill().quirks(Profile::IgnoresStopAndPause).running(run_at(8.0));
     for _ in 0..800 {
