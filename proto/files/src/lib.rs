@@ -1,5 +1,7 @@
 //! Activity and workout file formats, a module for each.
 
+pub mod fit;
 pub mod tcx;
 pub mod text;
+pub mod workout;
 mod xml;

@@ -19,6 +19,18 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, NotText> {
     }
 }
 
+/// What older Windows programs write in the West. `None` for bytes that are plainly something else.
+pub(crate) fn windows_1252(bytes: &[u8]) -> Option<String> {
+    // Where it differs from Latin-1, from 0x80 on.
+    const UPPER: &str = "€\u{fffd}‚ƒ„…†‡ˆ‰Š‹Œ\u{fffd}Ž\u{fffd}\u{fffd}‘’“”•–—˜™š›œ\u{fffd}žŸ";
+    let character = |byte: &u8| match byte {
+        0 => None,
+        0x80..=0x9f => UPPER.chars().nth(usize::from(byte - 0x80)),
+        _ => Some(char::from(*byte)),
+    };
+    bytes.iter().map(character).collect()
+}
+
 fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<Cow<'static, str>, NotText> {
     let (pairs, odd_byte) = bytes.as_chunks();
     let mut text = String::new();

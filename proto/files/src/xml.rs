@@ -1,5 +1,7 @@
 //! Writing XML that is well formed whatever text goes in.
 
+pub(crate) mod tree;
+
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesEnd, BytesStart, BytesText, Event};
 
@@ -16,15 +18,17 @@ impl Xml {
     }
 
     pub fn element(&mut self, name: &str, attributes: &[(&str, &str)], children: impl FnOnce(&mut Self)) {
-        self.emit(Event::Start(BytesStart::new(name).with_attributes(attributes.iter().copied())));
+        self.emit(Event::Start(tag(name, attributes)));
         children(self);
         self.emit(Event::End(BytesEnd::new(name)));
     }
 
-    /// Characters that XML 1.0 forbids, even escaped, become spaces.
+    pub fn empty(&mut self, name: &str, attributes: &[(&str, &str)]) {
+        self.emit(Event::Empty(tag(name, attributes)));
+    }
+
     pub fn text(&mut self, name: &str, text: &str) {
-        let forbidden = |c| matches!(c, '\0'..='\x08' | '\x0b' | '\x0c' | '\x0e'..='\x1f' | '\u{fffe}' | '\u{ffff}');
-        self.element(name, &[], |xml| xml.emit(Event::Text(BytesText::new(&text.replace(forbidden, " ")))));
+        self.element(name, &[], |xml| xml.emit(Event::Text(BytesText::new(&allowed(text)))));
     }
 
     /// Writes nothing for `None`.
@@ -37,4 +41,18 @@ impl Xml {
     fn emit(&mut self, event: Event) {
         self.0.write_event(event).expect("writing to memory cannot fail");
     }
+}
+
+fn tag<'a>(name: &'a str, attributes: &[(&str, &str)]) -> BytesStart<'a> {
+    let mut tag = BytesStart::new(name);
+    for (name, value) in attributes {
+        tag.push_attribute((*name, allowed(value).as_str()));
+    }
+    tag
+}
+
+/// Characters that XML 1.0 forbids, even escaped, become spaces.
+fn allowed(text: &str) -> String {
+    let forbidden = |c| matches!(c, '\0'..='\x08' | '\x0b' | '\x0c' | '\x0e'..='\x1f' | '\u{fffe}' | '\u{ffff}');
+    text.replace(forbidden, " ")
 }

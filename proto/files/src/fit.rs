@@ -1,0 +1,38 @@
+//! Garmin's FIT activities. FIT workouts are in [`crate::workout`].
+
+mod activity;
+pub(crate) mod container;
+
+use jiff::Timestamp;
+use rustyfit::profile::typedef::{self, SubSport};
+use spotter_model::Sport;
+
+pub use self::activity::write;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unwritable {
+    #[error("FIT holds dates from July 1998 to 2126, and the recording starts at {0}: check the clock")]
+    Date(Timestamp),
+    #[error("the recording has no samples, too many, or laps that do not divide them in order")]
+    Shape,
+    #[error("cannot encode FIT: {0}")]
+    Encoding(String),
+}
+
+pub(crate) fn indoor(sport: Sport) -> (typedef::Sport, SubSport) {
+    match sport {
+        Sport::Running => (typedef::Sport::RUNNING, SubSport::TREADMILL),
+        Sport::Walking => (typedef::Sport::WALKING, SubSport::INDOOR_WALKING),
+        Sport::Cycling => (typedef::Sport::CYCLING, SubSport::INDOOR_CYCLING),
+    }
+}
+
+pub(crate) fn intensity(intensity: spotter_model::workout::Intensity) -> typedef::Intensity {
+    use spotter_model::workout::Intensity::{Active, Cooldown, Rest, Warmup};
+    match intensity {
+        Warmup => typedef::Intensity::WARMUP,
+        Active => typedef::Intensity::ACTIVE,
+        Rest => typedef::Intensity::REST,
+        Cooldown => typedef::Intensity::COOLDOWN,
+    }
+}
