@@ -65,15 +65,17 @@ pub fn read(bytes: &[u8], fallback_name: &str) -> Result<Read, Error> {
     }
     let (text, guessed) = match text::decode(bytes) {
         Ok(text) => (text, false),
-        Err(error) => (text::windows_1252(bytes).ok_or_else(|| unknown_format(Some(error)))?.into(), true),
+        Err(error) => (text::windows_1252(bytes).ok_or_else(|| unknown_format(error))?.into(), true),
     };
     // DOS ends a file with Ctrl-Z.
     let text = text.trim_matches(['\u{feff}', '\0', '\x1a']).replace("\r\n", "\n").replace('\r', "\n");
+    let text = unfenced(&text);
     let mut read = match text.trim_start().chars().next() {
-        Some('{') => Read { workout: Workout::from_json(&text).map_err(Error::new)?, warnings: vec![] },
-        Some('<') => zwo::read(&text)?.finish(fallback_name)?,
-        _ if course::is_course(&text) => course::read(&text)?.finish(fallback_name)?,
-        _ => return Err(unknown_format(None)),
+        None => return Err(Error::new("the file is empty")),
+        Some('{') => Read { workout: Workout::from_json(text).map_err(Error::new)?, warnings: vec![] },
+        Some('<') => zwo::read(text)?.finish(fallback_name)?,
+        _ if course::is_course(text) => course::read(text)?.finish(fallback_name)?,
+        _ => return Err(unknown_format("it must begin with {, with < or with [COURSE HEADER]")),
     };
     if guessed {
         read.warnings.push("the file is not Unicode, so its words are read as Windows-1252".into());
@@ -84,6 +86,9 @@ pub fn read(bytes: &[u8], fallback_name: &str) -> Result<Read, Error> {
 /// Writes `workout`. `thresholds` are used only where the format lacks the unit that a step is in.
 pub fn write(workout: &Workout, format: Format, thresholds: Thresholds) -> Result<Written, Error> {
     let workout = &workout.clone().checked().map_err(Error::new)?;
+    if matches!(format, Format::Zwo | Format::Erg | Format::Mrc) {
+        shape::check_cues_written_out(workout)?;
+    }
     let mut warnings = Warnings::default();
     let bytes = match format {
         Format::Json => (serde_json::to_string_pretty(workout).map_err(Error::new)? + "\n").into(),
@@ -94,9 +99,14 @@ pub fn write(workout: &Workout, format: Format, thresholds: Thresholds) -> Resul
     Ok(Written { bytes, warnings: warnings.into_lines() })
 }
 
-fn unknown_format(cause: Option<text::NotText>) -> Error {
-    let cause = cause.map(|cause| format!(": {cause}")).unwrap_or_default();
-    Error::new(format!("the file is not a JSON, ZWO, ERG, MRC or FIT workout{cause}"))
+/// Without the Markdown fence that comes along when a workout is copied from a chat. Lines keep their numbers.
+fn unfenced(text: &str) -> &str {
+    let inside = text.strip_prefix("```").and_then(|rest| rest.trim_end().strip_suffix("```"));
+    inside.map_or(text, |inside| inside.trim_start_matches(char::is_alphanumeric))
+}
+
+fn unknown_format(cause: impl Display) -> Error {
+    Error::new(format!("the file is not a JSON, ZWO, ERG, MRC or FIT workout: {cause}"))
 }
 
 impl Error {

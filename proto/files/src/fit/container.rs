@@ -25,6 +25,9 @@ pub fn decode(bytes: &[u8], mut visit: impl FnMut(&Message) -> Result<(), String
     if checksum(whole) != 0 {
         return Err("the FIT file is damaged (its checksum is wrong); copy it again".into());
     }
+    if bytes.get(whole.len()..).is_some_and(is_fit) {
+        return Err("several FIT files are joined in this one; keep one".into());
+    }
     let mut decoder = Decoder::builder().checksum(false).expand_components(false).build();
     let mut stream = decoder.stream(whole);
     while let Some(event) = stream.next() {

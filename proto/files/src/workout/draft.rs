@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use spotter_model::Sport;
-use spotter_model::workout::{Band, Block, Cue, MAX_STEPS, Step, StepEnd, Workout};
+use spotter_model::workout::{Band, Block, Cue, MAX_STEPS, Step, StepEnd, Target, Workout};
 
 use super::{Error, Read, Warnings};
 
@@ -102,7 +102,7 @@ impl Draft {
     }
 
     fn drop_impossible_advice(&mut self, place: impl Display, step: &mut Step) {
-        let bare = Step::new(StepEnd::Open, spotter_model::workout::Target::Free);
+        let bare = Step::new(StepEnd::Open, Target::Free);
         if step.cadence.is_some() && check(self.sport, &Step { cadence: step.cadence, ..bare.clone() }).is_err() {
             step.cadence = None;
             self.warnings.at(&place, "a cadence that nobody could hold is left out");

@@ -4,7 +4,7 @@ use std::fmt;
 
 use spotter_model::text::excerpt;
 use spotter_model::workout::{Block, Cue, Ramp, Step, StepEnd, Target, Thresholds, Workout};
-use spotter_model::{Grade, Kph, Sport, Watts};
+use spotter_model::{Kph, Sport, Watts};
 
 use super::{Error, Warnings, draft};
 
@@ -34,6 +34,15 @@ pub fn blocks(workout: &Workout) -> impl Iterator<Item = (u32, Vec<Numbered<'_>>
         next += draft::length(block);
         (times, steps)
     })
+}
+
+/// A format that writes a repeat out copies its cues, which could turn a small workout into a huge file.
+pub fn check_cues_written_out(workout: &Workout) -> Result<(), Error> {
+    const MOST_CUES: usize = 2000;
+    match workout.steps().flat_map(|step| &step.cues).nth(MOST_CUES) {
+        Some(_) => Err(Error::new(format!("with repeats written out there are over {MOST_CUES} cues; write JSON"))),
+        None => Ok(()),
+    }
 }
 
 impl Numbered<'_> {
@@ -94,7 +103,7 @@ impl Numbered<'_> {
     /// As [`Self::cues`], led by the incline: the programs that read these formats leave a treadmill to the athlete.
     pub fn cues_with_incline(self, workout: &Workout, warnings: &mut Warnings) -> Vec<Cue> {
         let mut cues = self.cues(warnings);
-        let incline: Option<Grade> = self.step.incline.or(workout.incline);
+        let incline = self.step.incline.or(workout.incline);
         if let Some(incline) = incline.filter(|_| workout.sport != Sport::Cycling) {
             warnings.at(self, "the format has no incline, so a message asks the athlete to set it; JSON keeps it");
             cues.insert(0, Cue { at_secs: 0, text: format!("Set the incline to {incline}.") });

@@ -17,6 +17,7 @@ struct Kind {
     text: String,
     places: Vec<String>,
     more: usize,
+    latest: String,
 }
 
 impl Warnings {
@@ -28,14 +29,15 @@ impl Warnings {
     pub fn at(&mut self, place: impl Display, text: &str) {
         let Some(kind) = self.kind(text) else { return };
         let place = place.to_string();
-        if kind.places.contains(&place) {
+        if kind.latest == place {
             return;
         }
+        kind.latest.clone_from(&place);
         if kind.places.len() < MOST_PLACES { kind.places.push(place) } else { kind.more += 1 }
     }
 
     pub fn into_lines(self) -> Vec<String> {
-        let lines = self.kinds.into_iter().map(|Kind { text, places, more }| match more {
+        let lines = self.kinds.into_iter().map(|Kind { text, places, more, .. }| match more {
             _ if places.is_empty() => text,
             0 => format!("{}: {text}", places.join(", ")),
             _ => format!("{} and {more} more: {text}", places.join(", ")),
@@ -49,7 +51,7 @@ impl Warnings {
         if index == MOST_KINDS {
             self.overflowed = true;
         } else if index == self.kinds.len() {
-            self.kinds.push(Kind { text: text.into(), places: vec![], more: 0 });
+            self.kinds.push(Kind { text: text.into(), places: vec![], more: 0, latest: String::new() });
         }
         self.kinds.get_mut(index)
     }

@@ -6,14 +6,15 @@ use spotter_model::{Sport, Watts};
 
 use crate::workout::{Draft, Error, number};
 
-const MOST_MESSAGES: usize = 1000;
+const MOST_MESSAGES: usize = 2000;
 
 pub fn is_course(text: &str) -> bool {
     text.lines().filter_map(heading).any(|heading| heading.starts_with("COURSE "))
 }
 
 pub fn read(text: &str) -> Result<Draft, Error> {
-    let mut reader = Reader { draft: Draft::new(Sport::Cycling), unit: None, last: None, messages: vec![] };
+    let mut reader =
+        Reader { draft: Draft::new(Sport::Cycling), unit: None, written_for: None, last: None, messages: vec![] };
     let (mut section, mut ended) = (String::new(), false);
     for (line, at) in text.lines().zip((1..).map(Line)) {
         let line = line.trim();
@@ -71,6 +72,7 @@ struct Point {
 struct Reader<'a> {
     draft: Draft,
     unit: Option<Unit>,
+    written_for: Option<Watts>,
     last: Option<Point>,
     messages: Vec<(Line, u32, &'a str)>,
 }
@@ -79,8 +81,9 @@ impl<'a> Reader<'a> {
     fn header(&mut self, at: Line, line: &str) -> Result<(), Error> {
         let Some((key, value)) = line.split_once('=') else { return self.columns(at, line) };
         let value = value.trim();
-        match key.replace([' ', '_', '\t'], "").to_ascii_uppercase().as_str() {
+        match key.replace(|c: char| !c.is_alphanumeric(), "").to_ascii_uppercase().as_str() {
             "DESCRIPTION" => self.draft.description = value.into(),
+            "FTP" => self.written_for = number::parse(value).ok().filter(|watts| *watts > 0.0).map(Watts),
             "FILENAME" => self.draft.name = stem(value).into(),
             _ => {}
         }
@@ -150,7 +153,7 @@ impl<'a> Reader<'a> {
     fn message(&mut self, at: Line, line: &'a str) {
         let (seconds, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         let (Ok(seconds), true) = (number::parse(seconds), self.messages.len() < MOST_MESSAGES) else {
-            return self.draft.warnings.at(at, "a message with no time, or after the thousandth, is left out");
+            return self.draft.warnings.at(at, "a message with no time, or one too many, is left out");
         };
         let split = if line.contains('\t') { rest.rsplit_once('\t') } else { rest.rsplit_once(' ') };
         let text = split.filter(|(_, shown_s)| number::parse(shown_s).is_ok()).map_or(rest, |(text, _)| text);
@@ -158,6 +161,9 @@ impl<'a> Reader<'a> {
     }
 
     fn finish(mut self) -> Draft {
+        if let (Some(Unit::Watts), Some(power)) = (self.unit, self.written_for) {
+            self.draft.warnings.add(&format!("the watts were chosen for a threshold of {power}, and are not scaled"));
+        }
         let mut blocks = std::mem::take(&mut self.draft.blocks);
         for (at, at_s, text) in self.messages {
             let steps =

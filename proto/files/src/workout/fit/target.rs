@@ -1,7 +1,7 @@
 //! Reading the two targets that a FIT step can have.
 
 use rustyfit::profile::mesgdef::WorkoutStep;
-use rustyfit::profile::typedef::WktStepTarget as Kind;
+use rustyfit::profile::typedef::{WktStepDuration, WktStepTarget as Kind};
 use spotter_model::workout::{Ramp, Step, Target};
 use spotter_model::{Kph, Sport, Watts};
 
@@ -83,7 +83,7 @@ enum Value {
 
 fn targets(step: &WorkoutStep) -> impl Iterator<Item = (Kind, Value)> {
     // A repeat keeps its count where a step keeps its zone.
-    let repeats = step.duration_type == rustyfit::profile::typedef::WktStepDuration::REPEAT_UNTIL_STEPS_CMPLT;
+    let repeats = step.duration_type == WktStepDuration::REPEAT_UNTIL_STEPS_CMPLT;
     let both = [
         (step.target_type, step.target_value, step.custom_target_value_low, step.custom_target_value_high),
         (
