@@ -1,28 +1,32 @@
 //! The `spotter-agent` command. Results go to standard output, and logs and errors to standard error.
 
+mod doctor;
+mod files;
+mod pair;
 mod process;
 mod show;
+mod visit;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, anyhow};
+use anyhow::anyhow;
 use clap::{ArgGroup, Parser, Subcommand};
 use spotter_gatt::Uuid16;
 use spotter_link::EnrolmentCode;
-use spotter_model::AthleteName;
 use spotter_model::gym::{Answer, StopOutcome, StopReport};
-use spotter_model::workout::Workout;
+use spotter_model::{AthleteName, RecordingId};
 
 pub use self::process::{exit_code, log_to_stderr, on_termination, print};
+use self::visit::Visit;
 use crate::clock::Clock;
 use crate::devices::Adapter;
 use crate::local::{self, Request};
 use crate::radio::{self, Simulation, Simulator};
 use crate::run::{Agent, Equipment};
 use crate::settings::Settings;
-use crate::storage::{DataDir, read_at_most};
+use crate::storage::DataDir;
 
 /// Drives Bluetooth treadmills and bike trainers, and records the workout.
 #[derive(Debug, Parser)]
@@ -45,9 +49,14 @@ enum Command {
         /// Use simulated equipment and a simulated athlete
         #[arg(long)]
         simulate: bool,
+        /// Write the raw Bluetooth traffic to a new FILE, without addresses, for a report. It holds heart rates
+        #[arg(long, value_name = "FILE")]
+        capture: Option<PathBuf>,
         #[command(flatten)]
         simulation: Simulation,
     },
+    /// Offer the simulated equipment over real Bluetooth, for another computer or a phone to connect to
+    Simulate(radio::Hosting),
     /// List the fitness devices nearby
     Scan {
         /// How long to listen
@@ -56,6 +65,19 @@ enum Command {
         /// List the simulated devices
         #[arg(long)]
         simulate: bool,
+    },
+    /// Choose the devices to use, and check a treadmill's unit
+    Pair(pair::Pair),
+    /// Set the power meter's zero offset. Unclip first, and keep the cranks still and upright
+    Calibrate,
+    /// Look for problems with the settings, Bluetooth, the devices and the relay, and say how to fix them
+    Doctor,
+    /// Say whose an automatic recording is
+    Claim {
+        /// Needed only when several are waiting
+        recording: Option<RecordingId>,
+        #[arg(long, value_name = "NAME")]
+        athlete: AthleteName,
     },
     /// Check the settings file and the environment
     Validate,
@@ -85,6 +107,8 @@ enum Command {
     },
     /// Read a workout file, and print its length and number of steps as JSON
     Check { file: PathBuf },
+    /// Write a workout file in another format
+    Convert(files::Convert),
     /// Print one Bluetooth packet as JSON
     Decode {
         /// The characteristic, such as 2acd
@@ -100,28 +124,28 @@ impl Cli {
     pub fn run(self) -> anyhow::Result<()> {
         let data = || self.data_dir.clone().map_or_else(|| DataDir::usual("spotter"), |path| Ok(DataDir::new(path)));
         match self.command {
-            Command::Run { simulate, simulation } => {
+            Command::Run { simulate, capture, simulation } => {
                 let equipment = if simulate { Equipment::Simulated(simulation) } else { Equipment::Bluetooth };
-                Agent::new(data()?, &equipment)?.run(on_termination()?)
+                Agent::new(data()?, &equipment)?.capturing(capture.as_deref())?.run(on_termination()?)
             }
+            Command::Simulate(hosting) => block_on(hosting.serve(on_termination()?)),
             Command::Enroll { code } => block_on(enroll(&data()?, &code)),
             Command::Scan { seconds, simulate } => block_on(scan(&data()?, Duration::from_secs(seconds), simulate)),
+            Command::Pair(pair) => pair.run(&Visit::begin(data()?)?),
+            Command::Calibrate => print(show::answer(&Visit::begin(data()?)?.tell(&Request::Calibrate)?)),
+            Command::Doctor => doctor::run(&data()?),
+            Command::Claim { recording, athlete } => block_on(tell(&data()?, Request::Claim { recording, athlete })),
             Command::Validate => print(show::settings(&Settings::load(&data()?.settings(), false)?)),
             Command::Start { file, athlete } => {
-                block_on(tell(&data()?, Request::Start { workout: Box::new(read_workout(&file)?), athlete }))
+                block_on(tell(&data()?, Request::Start { workout: Box::new(files::read_workout(&file)?), athlete }))
             }
             Command::Go => block_on(tell(&data()?, Request::Go)),
             Command::Stop { at_rest: true } => block_on(tell(&data()?, Request::ConfirmRest)),
             Command::Stop { at_rest: false } => block_on(stop(&data()?)),
             Command::Status { watch, json } => block_on(status(&data()?, watch, json)),
-            Command::Check { file } => {
-                let workout = read_workout(&file)?;
-                print(serde_json::json!({"total_s": workout.total_seconds(), "steps": workout.steps().count()}))
-            }
-            Command::Decode { uuid16, hex, after } => {
-                let before = after.as_deref().map(bytes).transpose()?;
-                print(spotter_gatt::describe(uuid16, &bytes(&hex)?, before.as_deref())?)
-            }
+            Command::Check { file } => files::check(&file),
+            Command::Convert(convert) => convert.run(),
+            Command::Decode { uuid16, hex, after } => files::decode(uuid16, &hex, after.as_deref()),
         }
     }
 }
@@ -145,7 +169,7 @@ async fn scan(data: &DataDir, length: Duration, simulate: bool) -> anyhow::Resul
     if sightings.is_empty() {
         eprintln!("Nothing was found. Switch the equipment on, and close any other app that is connected to it.");
     }
-    sightings.iter().try_for_each(|sighting| print(show::sighting(sighting)))
+    sightings.into_iter().try_for_each(|sighting| print(show::nearby(&sighting.into())))
 }
 
 async fn tell(data: &DataDir, request: Request) -> anyhow::Result<()> {
@@ -173,16 +197,4 @@ async fn status(data: &DataDir, watch: bool, json: bool) -> anyhow::Result<()> {
         }
         tokio::time::sleep(Duration::from_secs(1)).await;
     }
-}
-
-fn read_workout(path: &Path) -> anyhow::Result<Workout> {
-    const LARGEST: u64 = 1024 * 1024;
-    let read = || anyhow::Ok(Workout::from_json(&spotter_files::text::decode(&read_at_most(path, LARGEST)?)?)?);
-    read().with_context(|| format!("cannot use {}", path.display()))
-}
-
-/// As logs and tools print them: with or without `0x`, spaces, colons or dashes.
-fn bytes(text: &str) -> anyhow::Result<Vec<u8>> {
-    let digits = text.replace("0x", "").replace([' ', ':', '-'], "");
-    hex::decode(digits).with_context(|| format!("{:?} is not a packet in hex", spotter_model::text::excerpt(text)))
 }

@@ -1,25 +1,31 @@
 //! The control loop: the one task that owns the engine, and carries out what it says.
 
+mod errands;
 mod handle;
 mod pulse;
+mod setup;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use spotter_engine::{Caller, Controller, Freshness, Output, Refused, Ticket};
+use spotter_engine::{Caller, Controller, Freshness, Moment, Output, Ticket};
 use spotter_link::Heartbeat;
 use spotter_model::BootId;
-use spotter_model::gym::{Answer, LastWorkout, Reply, State, Status};
+use spotter_model::gym::{Answer, LastWorkout, Refusal, Reply, State, Status};
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
+pub use self::errands::Errands;
 use self::handle::Envelope;
 pub use self::handle::{Ask, Handle};
 use self::pulse::Pulse;
+use crate::capture::Capture;
 use crate::clock::Clock;
 use crate::devices::Devices;
+use crate::link::Relay;
+use crate::settings::Edit;
 use crate::storage::{Outbox, Scribe};
 
 /// Long enough for a belt to run down from any speed, and inside the time that a service manager allows.
@@ -29,6 +35,9 @@ pub struct Control {
     engine: Controller,
     clock: Clock,
     devices: Devices,
+    errands: Errands,
+    capture: Option<Capture>,
+    relay: watch::Receiver<Relay>,
     scribe: Scribe,
     outbox: Arc<Outbox>,
     /// The outbox's newest recording of each athlete, for those who have not trained since the agent started.
@@ -45,23 +54,32 @@ pub struct Control {
     logged_state: State,
 }
 
+/// What the loop drives.
+pub struct Parts {
+    pub engine: Controller,
+    pub devices: Devices,
+    pub errands: Errands,
+    pub scribe: Scribe,
+    pub outbox: Arc<Outbox>,
+    pub capture: Option<Capture>,
+    pub relay: watch::Receiver<Relay>,
+}
+
 impl Control {
-    pub fn new(
-        engine: Controller,
-        boot: BootId,
-        clock: Clock,
-        devices: Devices,
-        disk: (Scribe, Arc<Outbox>),
-    ) -> (Self, Handle) {
+    pub fn new(boot: BootId, parts: Parts) -> (Self, Handle) {
+        let Parts { engine, devices, errands, scribe, outbox, capture, relay } = parts;
         let heartbeats = watch::Sender::new(Heartbeat { number: 0, status: engine.status() });
         let (handle, asks) = Handle::new(heartbeats.subscribe());
         let control = Self {
             engine,
-            clock,
+            clock: errands.adapter.clock.clone(),
             devices,
-            scribe: disk.0,
-            kept: disk.1.latest(),
-            outbox: disk.1,
+            errands,
+            scribe,
+            kept: outbox.latest(),
+            outbox,
+            capture,
+            relay,
             asks,
             freshness: Freshness::new(boot),
             real_time: Clock::real(),
@@ -92,7 +110,14 @@ impl Control {
                 }
                 event = self.devices.next_event() => {
                     let (device, event) = event?;
+                    if let Some((capture, role)) = self.capture.as_ref().zip(self.devices.role(device)) {
+                        capture.note_event(role, &event, self.clock.now());
+                    }
                     self.engine.handle_device(device, event, self.clock.now());
+                }
+                Some(finished) = self.errands.next() => {
+                    let (ticket, finished) = finished?;
+                    self.finish_errand(ticket, finished);
                 }
                 () = self.clock.sleep_until(self.engine.poll_timeout()) => self.engine.handle_timeout(self.clock.now()),
                 Ok(()) = deliveries.changed() => self.kept = self.outbox.latest(),
@@ -112,8 +137,9 @@ impl Control {
             tracing::error!("{stop}");
         }
         self.beat(self.status());
-        let (scribe, devices) = (self.scribe, self.devices);
-        tokio::join!(tokio::task::spawn_blocking(|| scribe.finish()), devices.close()).0?;
+        let Self { scribe, capture, devices, .. } = self;
+        let written = tokio::task::spawn_blocking(|| (scribe.finish(), capture.map(Capture::finish)));
+        tokio::join!(written, devices.close()).0?;
         Ok(())
     }
 
@@ -121,31 +147,44 @@ impl Control {
         self.tickets += 1;
         let (ticket, now) = (Ticket(self.tickets), self.clock.now());
         self.askers.insert(ticket, reply_to);
-        let done = |text: &str| Some(Answer::Done(text.into()));
-        let answer: Result<Option<Answer>, Refused> = match ask {
-            Ask::Remote(request) => {
-                self.freshness.check(&request, &self.engine.status(), self.real_time.now()).map(|()| {
-                    self.engine.handle_command(ticket, &Caller::Remote(request.athlete), request.command, now);
-                    None
-                })
-            }
-            Ask::Local(athlete, command) => {
-                self.engine.handle_command(ticket, &Caller::Local(athlete), command, now);
-                Ok(None)
-            }
-            Ask::Go => self.engine.handle_go(now).map(|()| done("The workout is running.")),
-            Ask::ConfirmRest => self.engine.handle_rest_confirmed(now).map(|()| done("Rest is confirmed.")),
-            Ask::Status => Ok(done("")),
-        };
-        if let Some(reply) = answer.map_err(Into::into).transpose() {
-            self.reply(ticket, reply);
+        match self.pass_on(ticket, ask, now) {
+            Ok(None) => {}
+            Ok(Some(done)) => self.reply(ticket, Ok(Answer::Done(done.into()))),
+            Err(refusal) => self.reply(ticket, Err(refusal)),
         }
+    }
+
+    /// `None` when the reply comes later.
+    fn pass_on(&mut self, ticket: Ticket, ask: Ask, now: Moment) -> Result<Option<&'static str>, Refusal> {
+        match ask {
+            Ask::Remote(request) => {
+                self.freshness.check(&request, &self.engine.status(), self.real_time.now())?;
+                self.engine.handle_command(ticket, &Caller::Remote(request.athlete), request.command, now);
+            }
+            Ask::Local(athlete, command) => self.engine.handle_command(ticket, &Caller::Local(athlete), command, now),
+            Ask::Go => return Ok(self.engine.handle_go(now).map(|()| Some("The workout is running."))?),
+            Ask::ConfirmRest => {
+                return Ok(self.engine.handle_rest_confirmed(now).map(|()| Some("Rest is confirmed."))?);
+            }
+            Ask::CheckUnit => self.engine.handle_unit_check(ticket, now),
+            Ask::SetUnits { target, reading } => self.errands.draft(ticket, Edit::Units { target, reading })?,
+            Ask::Calibrate => self.engine.handle_calibrate(ticket, now),
+            Ask::Claim { recording, athlete } => self.errands.claim(ticket, self.outbox.clone(), recording, athlete)?,
+            Ask::Status => return Ok(Some("")),
+        }
+        Ok(None)
     }
 
     fn carry_out(&mut self) -> anyhow::Result<()> {
         while let Some(output) = self.engine.poll_output() {
             match output {
-                Output::Write(write) => self.devices.write(write),
+                Output::Write(write) => {
+                    if let Some((capture, role)) = self.capture.as_ref().zip(self.devices.role(write.device())) {
+                        capture.note_write(role, &write, self.clock.now());
+                    }
+                    self.devices.write(write);
+                }
+                Output::Errand(ticket, errand) => self.begin_errand(ticket, errand),
                 Output::Connect(device) => self.devices.want(device, true),
                 Output::Disconnect(device) => self.devices.want(device, false),
                 Output::Record(id, entry) => self.scribe.record(id, entry)?,
@@ -181,6 +220,7 @@ impl Control {
         status.warnings.extend(self.scribe.warning());
         for last in &mut status.last_workouts {
             last.upload = last.recording.as_ref().map(|id| self.outbox.upload(id));
+            last.athlete = last.recording.as_ref().and_then(|id| self.outbox.owner(id)).or(last.athlete.take());
         }
         for earlier in &self.kept {
             if status.last_workouts.iter().all(|last| last.athlete != earlier.athlete) {

@@ -77,6 +77,10 @@ impl Devices {
         }
     }
 
+    pub fn role(&self, id: DeviceId) -> Option<spotter_model::gym::Role> {
+        Some(self.slots.get(id.0)?.settings.role)
+    }
+
     /// Fails if a device's task has died. Safe to cancel.
     pub async fn next_event(&mut self) -> anyhow::Result<(DeviceId, DeviceEvent)> {
         loop {
@@ -179,10 +183,10 @@ async fn attempt(
     if let Err(error) = while_wished(wishes, reporter.wish, adapter.find(&device.address)).await? {
         return Some((error, false));
     }
-    let ended = match adapter.connect(&device.address).await {
-        Ok(()) => while_wished(wishes, reporter.wish, converse(device, reporter, adapter)).await,
-        Err(error) => Some((error, false)),
-    };
+    if let Err(error) = adapter.connect(&device.address).await {
+        return Some((error, false));
+    }
+    let ended = while_wished(wishes, reporter.wish, converse(device, reporter, adapter)).await;
     adapter.disconnect(&device.address).await;
     ended
 }

@@ -1,5 +1,7 @@
 //! The running half of the agent: radio, link, journal and local control round `spotter-engine`, which decides.
 
+mod buttons;
+mod capture;
 pub mod cli;
 mod clock;
 mod control;

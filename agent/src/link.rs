@@ -29,6 +29,8 @@ const STEADY: Duration = Duration::from_secs(5);
 #[serde(rename_all = "snake_case")]
 pub enum LinkState {
     NotEnrolled,
+    /// Only until the first attempt has ended.
+    Connecting,
     Connected,
     Down(String),
 }
@@ -46,8 +48,7 @@ pub struct Relay {
 impl Relay {
     pub fn last_known(data: &DataDir) -> Self {
         let athletes = load_json(&data.athletes()).ok().flatten().unwrap_or_default();
-        let state =
-            if data.enrolment().exists() { LinkState::Down("connecting".into()) } else { LinkState::NotEnrolled };
+        let state = if data.enrolment().exists() { LinkState::Connecting } else { LinkState::NotEnrolled };
         Self { state, enrolment: None, athletes }
     }
 }
@@ -145,7 +146,7 @@ impl Link {
         match &state {
             LinkState::Connected => tracing::info!("connected to the relay"),
             LinkState::Down(why) => tracing::warn!("{why}"),
-            LinkState::NotEnrolled => {}
+            LinkState::NotEnrolled | LinkState::Connecting => {}
         }
         self.relay.send_modify(|relay| (relay.state, relay.enrolment) = (state, None));
     }

@@ -10,9 +10,10 @@ use std::time::Duration;
 use anyhow::Context;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use spotter_model::AthleteName;
-use spotter_model::gym::{Reply, Status};
+use spotter_engine::SpeedUnit;
+use spotter_model::gym::{Reply, Role, Status};
 use spotter_model::workout::Workout;
+use spotter_model::{Address, AthleteName, RecordingId};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::UnixStream;
 
@@ -30,6 +31,12 @@ pub enum Request {
     Stop,
     ConfirmRest,
     Status,
+    ListDevices { scan: bool },
+    Pair { role: Role, address: Option<Address>, athlete: Option<AthleteName> },
+    CheckUnit,
+    SetUnits { target: SpeedUnit, reading: SpeedUnit },
+    Calibrate,
+    Claim { recording: Option<RecordingId>, athlete: AthleteName },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

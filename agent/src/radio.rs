@@ -2,6 +2,9 @@
 
 #[cfg(target_os = "linux")]
 mod bluez;
+#[cfg(feature = "btleplug")]
+mod btleplug;
+mod hosted;
 mod simulated;
 
 use std::sync::Arc;
@@ -12,10 +15,11 @@ use futures_util::stream::BoxStream;
 use spotter_engine::Permitted;
 use spotter_gatt::{MachineTypes, ServiceData, Uuid16};
 use spotter_model::Address;
-use spotter_model::gym::Role;
+use spotter_model::gym::{Nearby, Role};
 
+pub use self::hosted::Hosting;
 pub use self::simulated::{Simulation, Simulator};
-use crate::settings::RadioSettings;
+use crate::settings::{RadioLibrary, RadioSettings};
 
 /// No call has a time limit of its own: the caller sets one.
 #[async_trait]
@@ -64,6 +68,7 @@ pub trait Peripheral: Send + Sync {
 pub struct Sighting {
     pub address: Address,
     pub name: Option<String>,
+    /// `None` for a device that this computer is connected to, which does not advertise.
     pub signal_dbm: Option<i16>,
     pub services: Vec<Uuid16>,
     /// The Fitness Machine Service's advertised data.
@@ -89,6 +94,18 @@ impl Sighting {
     }
 }
 
+impl From<Sighting> for Nearby {
+    fn from(sighting: Sighting) -> Self {
+        Self {
+            roles: sighting.roles(),
+            address: sighting.address,
+            name: sighting.name.as_deref().map(spotter_model::text::excerpt),
+            signal_dbm: sighting.signal_dbm.map(Into::into),
+            connected: sighting.signal_dbm.is_none(),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum RadioError {
     #[error("the Bluetooth service cannot be reached ({0}); start it with `sudo systemctl start bluetooth`")]
@@ -111,8 +128,14 @@ pub enum RadioError {
 
 /// The real radio. Nothing is opened until it is used, so an agent can start before Bluetooth does.
 pub fn real(settings: &RadioSettings) -> anyhow::Result<Arc<dyn Radio>> {
-    #[cfg(target_os = "linux")]
-    return Ok(Arc::new(bluez::Bluez::new(settings.adapter.clone())));
-    #[cfg(not(target_os = "linux"))]
-    anyhow::bail!("this build has no Bluetooth for this system, so adapter {:?} cannot be used", settings.adapter)
+    match settings.library {
+        #[cfg(target_os = "linux")]
+        RadioLibrary::Bluer => Ok(Arc::new(bluez::Bluez::new(settings.adapter.clone()))),
+        #[cfg(not(target_os = "linux"))]
+        RadioLibrary::Bluer => anyhow::bail!("the bluer radio needs Linux; set radio = \"btleplug\""),
+        #[cfg(feature = "btleplug")]
+        RadioLibrary::Btleplug => Ok(Arc::new(btleplug::Btleplug::new(settings.adapter.clone()))),
+        #[cfg(not(feature = "btleplug"))]
+        RadioLibrary::Btleplug => anyhow::bail!("this build has no btleplug radio; build with `--features btleplug`"),
+    }
 }

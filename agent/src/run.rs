@@ -1,16 +1,22 @@
 //! Puts the agent together.
 
+use std::convert::Infallible;
 use std::fs::File;
+use std::path::Path;
 use std::sync::Arc;
 
+use anyhow::Context;
+use futures_util::FutureExt;
 use spotter_engine::{Controller, Learned, Memory};
 use spotter_model::BootId;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
+use crate::buttons::Buttons;
+use crate::capture::Capture;
 use crate::clock::Clock;
-use crate::control::Control;
+use crate::control::{Control, Errands, Parts};
 use crate::devices::{Adapter, Devices};
 use crate::link::{Link, Relay, deliver_recordings};
 use crate::local::Server;
@@ -30,6 +36,7 @@ pub struct Agent {
     settings: Settings,
     adapter: Adapter,
     simulator: Option<Simulator>,
+    capture: Option<Capture>,
     _lock: File,
 }
 
@@ -45,10 +52,14 @@ impl Agent {
                 (Adapter::new(Arc::new(simulator.clone()), simulator.clock()), Some(simulator))
             }
         };
-        Ok(Self { data, settings, adapter, simulator, _lock: lock })
+        Ok(Self { data, settings, adapter, simulator, capture: None, _lock: lock })
     }
 
-    /// Runs on this thread until `shutdown`, or until any part dies: half an agent must not stay in charge of a belt.
+    pub fn capturing(self, file: Option<&Path>) -> anyhow::Result<Self> {
+        Ok(Self { capture: file.map(Capture::create).transpose()?, ..self })
+    }
+
+    /// Runs on this thread until `shutdown`, or until any part dies. Either way it stops the machine first if it can.
     ///
     /// One thread is enough, as the disk has its own, and it keeps a simulation in step with the engine.
     pub fn run(self, shutdown: CancellationToken) -> anyhow::Result<()> {
@@ -59,34 +70,48 @@ impl Agent {
     }
 
     async fn serve(self, shutdown: CancellationToken) -> anyhow::Result<()> {
-        let Self { data, settings, adapter, simulator, _lock } = self;
+        let Self { data, settings, adapter, simulator, capture, _lock } = self;
+        let buttons = settings.buttons.as_ref().map(Buttons::open).transpose()?;
         let boot = BootId::from_random(rand::random());
-        let clock = adapter.clock.clone();
-        let engine = Controller::new(settings.engine.clone(), boot.clone(), memory(&data, &settings), clock.now());
         let outbox = Arc::new(Outbox::open(data.recordings())?);
-        let disk = (Scribe::start(data.clone(), outbox.clone())?, outbox.clone());
-        let devices = Devices::start(&settings.engine.devices, &adapter);
-        let (control, handle) = Control::new(engine, boot.clone(), clock, devices, disk);
         let relay = watch::Sender::new(Relay::last_known(&data));
+        let parts = Parts {
+            engine: Controller::new(
+                settings.engine.clone(),
+                boot.clone(),
+                memory(&data, &settings),
+                adapter.clock.now(),
+            ),
+            devices: Devices::start(&settings.engine.devices, &adapter),
+            errands: Errands::new(adapter, data.settings(), simulator.is_some()),
+            scribe: Scribe::start(data.clone(), outbox.clone())?,
+            outbox: outbox.clone(),
+            capture,
+            relay: relay.subscribe(),
+        };
+        let (control, handle) = Control::new(boot.clone(), parts);
         let listener = Server::bind(&data)?;
 
         // Listed before any new workout can open one, and read while the control loop is already stopping the machine.
-        let journals = storage::left_journals(&data);
-        let recovering = outbox.clone();
+        let (journals, recovering) = (storage::left_journals(&data), outbox.clone());
         tokio::task::spawn_blocking(move || storage::recover(journals, &recovering));
 
-        let mut parts = JoinSet::new();
-        parts.spawn(Server { control: handle.clone(), relay: relay.subscribe(), settings }.run(listener));
-        parts.spawn(deliver_recordings(outbox, relay.subscribe()));
-        parts.spawn(Link { data, boot, control: handle, relay }.run());
-        if let Some(simulator) = simulator {
-            parts.spawn(simulator.run());
-        }
+        let mut tasks = JoinSet::<anyhow::Result<Infallible>>::new();
+        tasks.spawn(Server { control: handle.clone(), relay: relay.subscribe(), settings }.run(listener).map(Ok));
+        tasks.spawn(deliver_recordings(outbox, relay.subscribe()).map(Ok));
+        buttons.map(|buttons| tasks.spawn(buttons.run(handle.clone())));
+        simulator.map(|simulator| tasks.spawn(simulator.run().map(Ok)));
+        tasks.spawn(Link { data, boot, control: handle, relay }.run().map(Ok));
         tracing::info!("the agent is running");
         // As a task of its own, it runs in turn with the simulator's steps.
+        let mut control = tokio::spawn(control.run(shutdown.clone()));
         tokio::select! {
-            result = tokio::spawn(control.run(shutdown)) => result?,
-            Some(Err(death)) = parts.join_next() => anyhow::bail!("a part of the agent died: {death}"),
+            result = &mut control => result?,
+            Some(ended) = tasks.join_next() => {
+                shutdown.cancel();
+                control.await??;
+                ended?.map(drop).context("a part of the agent failed")
+            }
         }
     }
 }

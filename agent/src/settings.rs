@@ -1,19 +1,21 @@
 //! The agent's settings: `agent.toml`, with the environment laid over it.
 
+mod edit;
 mod section;
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
 
-use spotter_engine::{DeviceSettings, Habits, Limits, Priority};
+use spotter_engine::{DeviceSettings, Habits, Limits, Priority, SpeedUnit};
 use spotter_model::gym::{Role, Source};
 use spotter_model::workout::Thresholds;
 use spotter_model::{Address, AthleteName, BadId, Kph};
 use spotter_sim::Device;
 
+pub use self::edit::Edit;
 use self::section::{Problems, Section};
 use crate::storage::read_at_most;
 
@@ -24,15 +26,35 @@ const HEART_RATE: std::ops::RangeInclusive<f64> = 60.0..=230.0;
 pub struct Settings {
     pub engine: spotter_engine::Settings,
     pub radio: RadioSettings,
-    /// For workouts with relative targets, where the relay knows none.
+    pub buttons: Option<ButtonSettings>,
+    /// For a workout started at the machine, where the relay has given none.
     pub thresholds: Thresholds,
     pub athletes: BTreeMap<AthleteName, Thresholds>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct RadioSettings {
+    pub library: RadioLibrary,
     /// Such as `hci1`; the first one when `None`.
     pub adapter: Option<String>,
+}
+
+spotter_model::words! {
+    #[derive(Default)]
+    pub enum RadioLibrary {
+        #[cfg_attr(target_os = "linux", default)]
+        Bluer = "bluer",
+        #[cfg_attr(not(target_os = "linux"), default)]
+        Btleplug = "btleplug",
+    }
+}
+
+/// At least one of the lines is there.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ButtonSettings {
+    pub chip: PathBuf,
+    pub stop_line: Option<u32>,
+    pub start_line: Option<u32>,
 }
 
 /// One line for each mistake.
@@ -59,14 +81,26 @@ impl FromStr for Pairing {
 impl Settings {
     /// A missing file means the defaults. When `simulated`, the simulator's devices stand in for the paired ones.
     pub fn load(path: &Path, simulated: bool) -> Result<Self, BadSettings> {
-        let unreadable = |error: &dyn fmt::Display| BadSettings(vec![format!("{}: {error}", path.display())]);
-        let bytes = match read_at_most(path, LARGEST_FILE) {
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => vec![],
-            bytes => bytes.map_err(|error| unreadable(&error))?,
-        };
-        let text = spotter_files::text::decode(&bytes).map_err(|error| unreadable(&error))?;
-        let environment = |name: &str| std::env::var_os(name).map(|value| value.to_string_lossy().into_owned());
-        Self::parse(&text, &environment, simulated)
+        Self::parse(&read_text(path)?, &environment, simulated)
+    }
+
+    /// The settings after `edit`, and the text to save. Nothing is written.
+    pub fn edited(path: &Path, edit: &Edit, simulated: bool) -> anyhow::Result<(Self, String)> {
+        let text = edit.apply(&read_text(path)?, &environment)?;
+        let settings = Self::parse(&text, &environment, simulated)?;
+        if let Edit::Pair { address: Some(address), .. } = edit {
+            let is_paired = settings.engine.devices.iter().any(|device| device.address == *address);
+            anyhow::ensure!(is_paired, "{address} is not one of the simulated devices");
+        }
+        Ok((settings, text))
+    }
+
+    /// For targets and for readings, whether or not this process's environment names a treadmill.
+    pub fn treadmill_units(path: &Path) -> Result<(SpeedUnit, SpeedUnit), BadSettings> {
+        let devices = Self::parse(&read_text(path)?, &|_| None, true)?.engine.devices;
+        let treadmill = devices.iter().find(|device| device.role == Role::Treadmill);
+        let target = treadmill.and_then(|treadmill| treadmill.target_unit).unwrap_or(SpeedUnit::Kmh);
+        Ok((target, treadmill.map_or(SpeedUnit::Kmh, |treadmill| treadmill.reading_unit)))
     }
 
     fn parse(text: &str, environment: &dyn Fn(&str) -> Option<String>, simulated: bool) -> Result<Self, BadSettings> {
@@ -123,9 +157,22 @@ impl Settings {
                 root.complain(&format!("{}.address", device.role), problem);
             }
         }
-        let radio = RadioSettings { adapter: root.word("adapter") };
-        Self { engine, radio, thresholds: thresholds(&mut root), athletes }
+        let radio = RadioSettings { library: root.word("radio").unwrap_or_default(), adapter: root.word("adapter") };
+        Self { engine, radio, buttons: buttons(root.section("buttons")), thresholds: thresholds(&mut root), athletes }
     }
+}
+
+fn read_text(path: &Path) -> Result<String, BadSettings> {
+    let unreadable = |error: &dyn fmt::Display| BadSettings(vec![format!("{}: {error}", path.display())]);
+    let bytes = match read_at_most(path, LARGEST_FILE) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => vec![],
+        bytes => bytes.map_err(|error| unreadable(&error))?,
+    };
+    spotter_files::text::decode(&bytes).map(Into::into).map_err(|error| unreadable(&error))
+}
+
+fn environment(name: &str) -> Option<String> {
+    std::env::var_os(name).map(|value| value.to_string_lossy().into_owned())
 }
 
 struct Environment<'a>(&'a dyn Fn(&str) -> Option<String>, &'a Problems);
@@ -212,6 +259,15 @@ fn priority(mut section: Section) -> Priority {
         heart_rate: order("heart_rate", usual.heart_rate),
         speed: order("speed", usual.speed),
     }
+}
+
+fn buttons(mut section: Section) -> Option<ButtonSettings> {
+    let chip = section.word("chip").unwrap_or_else(|| "/dev/gpiochip0".into());
+    let (stop_line, start_line) = (section.whole("stop_line", 0..=1023), section.whole("start_line", 0..=1023));
+    if stop_line.is_some() && stop_line == start_line {
+        section.complain("start_line", "must differ from stop_line");
+    }
+    stop_line.or(start_line).map(|_| ButtonSettings { chip, stop_line, start_line })
 }
 
 fn thresholds(section: &mut Section) -> Thresholds {

@@ -88,3 +88,18 @@ fn a_scan_says_what_each_device_can_be_paired_as() {
     let roles: Vec<_> = found.lines().map(|line| line.split_whitespace().nth(1).unwrap()).collect();
     assert_eq!(roles, ["treadmill", "trainer", "strap", "power_meter", "cadence_sensor", "foot_pod"]);
 }
+
+#[test]
+fn a_workout_converts_to_every_format_and_never_over_a_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name).to_str().unwrap().to_owned();
+    let steps = json!([{"duration_secs": 60, "power_w": 100}, {"duration_secs": 30, "power_w": 300}]);
+    std::fs::write(path("in.json"), json!({"name": "Ride", "sport": "cycling", "steps": steps}).to_string()).unwrap();
+    let convert = |out: &str| agent(folder.path(), &["convert", &path("in.json"), &path(out), "--ftp-w", "200"]);
+    for out in ["out.json", "out.ZWO", "out.erg", "out.mrc", "out.fit"] {
+        convert(out).unwrap();
+        assert_eq!(agent(folder.path(), &["check", &path(out)]).unwrap().trim(), r#"{"total_s":90,"steps":2}"#);
+    }
+    assert!(convert("out.erg").unwrap_err().contains("exists"));
+    assert!(convert("out.txt").unwrap_err().contains("zwo"));
+}

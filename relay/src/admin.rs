@@ -2,6 +2,7 @@
 
 mod agents;
 mod one_athlete;
+mod starter;
 mod tokens;
 
 use std::sync::Arc;
@@ -43,7 +44,7 @@ impl Relay {
     async fn insert_athlete(&self, name: &AthleteName, details: AthleteChange) -> anyhow::Result<bool> {
         let AthleteChange { time_zone, thresholds } = details.checked()?;
         let athlete = Athlete { id: new_id().parse()?, name: name.clone(), time_zone, thresholds };
-        Ok(self.shared.store.insert_athlete(&athlete).await?)
+        Ok(self.shared.store.insert_athlete(&athlete, &starter::workouts()?).await?)
     }
 
     pub async fn update_athlete(&self, name: &AthleteName, change: AthleteChange) -> anyhow::Result<()> {

@@ -19,10 +19,10 @@ use self::line::Line;
 pub use self::line::STALE_AFTER;
 use crate::relay::lock;
 
-/// A little over what the agent allows itself: 2.4 s for a stop, 3 s for a target and 15 s for a start.
+/// A little over what the agent allows itself: 2.4 s for a stop, 3 s for a target and 15 s for a start or a scan.
 const STOP_DEADLINE: Duration = Duration::from_millis(2750);
 const TARGET_DEADLINE: Duration = Duration::from_secs(4);
-const START_DEADLINE: Duration = Duration::from_secs(17);
+const SLOW_DEADLINE: Duration = Duration::from_secs(17);
 
 /// Whatever goes in or comes out can be serialised, so that a message bus can stand between relays.
 #[derive(Default)]
@@ -80,7 +80,7 @@ impl Agents {
     pub async fn send(&self, agent: &AgentId, request: Request) -> Result<Answered, Unanswered> {
         let deadline = match request.command {
             Command::Stop => STOP_DEADLINE,
-            Command::Start(_) => START_DEADLINE,
+            Command::Start(_) | Command::ListDevices { scan: true } | Command::Pair { .. } => SLOW_DEADLINE,
             _ => TARGET_DEADLINE,
         };
         let (waiter, answer) = oneshot::channel();

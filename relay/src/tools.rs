@@ -39,10 +39,13 @@ pub fn catalogue() -> &'static [Tool] {
             Tool::new(Gym, "set_speed", "Set treadmill speed", Adjusts, gym::set_speed),
             Tool::new(Gym, "set_incline", "Set treadmill incline", Adjusts, gym::set_incline),
             Tool::new(Gym, "set_target_power", "Set trainer power", Adjusts, gym::set_target_power),
+            Tool::new(Gym, "adjust_workout", "Adjust the workout", Adjusts, gym::adjust_workout),
             Tool::new(Gym, "list_workouts", "List workouts", Reads, library::list_workouts),
             Tool::new(Gym, "get_workout", "Read a workout", Reads, library::get_workout),
             Tool::new(Gym, "create_workout", "Save a workout", Writes, library::create_workout),
             Tool::new(Gym, "delete_workout", "Delete a workout", Writes, library::delete_workout),
+            Tool::new(Gym, "list_devices", "List devices", Reads, gym::list_devices),
+            Tool::new(Gym, "pair_device", "Pair a device", Adjusts, gym::pair_device),
             Tool::new(History, "list_activities", "List activities", Reads, history::list_activities),
             Tool::new(History, "get_activity", "Read an activity", Reads, history::get_activity),
         ]

@@ -41,13 +41,13 @@ fn when_nobody_comes_the_belt_is_sent_nothing_and_nothing_is_recorded() {
 }
 
 #[test]
-fn a_belt_that_ignores_stop_is_reported_and_then_paused() {
+fn a_belt_that_will_not_stop_is_reported_and_brought_to_its_lowest_speed() {
     let folder = tempfile::tempdir().unwrap();
-    let demo = Demo::new(folder.path(), &["--treadmill", "ignores-stop", "--time-scale", "20"]);
+    let demo = Demo::new(folder.path(), &["--treadmill", "ignores-stop-and-pause", "--time-scale", "20"]);
     demo.client.start(easy_40());
     demo.client.wait_for(|status| status["speed_kmh"] == 8.0);
     let error = demo.reader().call("stop_workout", json!({})).unwrap_err();
     assert!(error.starts_with("Use the safety key") && error.contains("not_responding"), "{error}");
-    assert_eq!(demo.client.wait_for(|status| status["state"] == "idle")["stop"]["outcome"], "stopped");
-    assert!(writes(folder.path(), "treadmill").ends_with(&["0801".into(), "0802".into()]));
+    demo.client.wait_for(|status| status["speed_kmh"] == 1.0 && status["stop"]["outcome"] == "not_responding");
+    assert!(writes(folder.path(), "treadmill").windows(3).any(|three| three == ["0801", "0802", "026400"]));
 }

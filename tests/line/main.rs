@@ -10,3 +10,5 @@ mod faults;
 mod harness;
 mod local;
 mod refusals;
+mod setup;
+mod training;

@@ -3,6 +3,7 @@
 mod commands;
 mod links;
 mod replies;
+mod setup;
 mod status;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -14,6 +15,8 @@ use spotter_model::{AthleteName, BootId, MachineKind, RecordingId};
 
 pub(crate) use self::commands::GoPressed;
 use self::replies::Waiting;
+pub use self::setup::{Errand, UNIT_CHECK_SPEED};
+use crate::calibration::Calibration;
 use crate::devices::Devices;
 use crate::gate::Permitted;
 use crate::machine::{Goal, Machine};
@@ -44,6 +47,7 @@ pub struct Controller {
     automatic: Option<Automatic>,
     /// The workout whose machine is still being stopped, and its readings.
     ended: Option<(DeviceId, Progress, Sensors)>,
+    calibration: Option<Calibration>,
     workouts_armed: u64,
     stop_count: u64,
     stop_reports: BTreeMap<DeviceId, StopReport>,
@@ -77,8 +81,9 @@ pub enum Output {
     /// With response. A device has at most one open at a time.
     Write(Permitted),
     Record(RecordingId, Entry),
-    /// Every command gets exactly one.
+    /// Every command gets exactly one of these two.
     Reply(Ticket, Reply),
+    Errand(Ticket, Errand),
     /// Keep this for the next [`Controller::new`].
     Remember(Memory),
 }
@@ -108,6 +113,7 @@ impl Controller {
             session: None,
             automatic: None,
             ended: None,
+            calibration: None,
             workouts_armed: 0,
             stop_count: 0,
             stop_reports: BTreeMap::new(),
@@ -135,16 +141,10 @@ impl Controller {
         self.settle(now);
     }
 
-    /// Tells of a workout from before this run, such as one recovered after a crash. Newest last.
-    pub fn note_last_workout(&mut self, workout: LastWorkout) {
-        self.last_workouts.retain(|earlier| earlier.athlete != workout.athlete);
-        self.last_workouts.insert(0, workout);
-        self.last_workouts.truncate(LAST_WORKOUTS);
-    }
-
     pub fn poll_output(&mut self) -> Option<Output> {
         let now = self.now;
         let write = self.machines.iter_mut().find_map(|machine| machine.poll_write(now));
+        let write = write.or_else(|| self.calibration.as_mut()?.poll_write());
         write.map(Output::Write).or_else(|| self.outputs.pop_front())
     }
 
@@ -173,6 +173,7 @@ impl Controller {
         if !self.is_stopping() {
             self.ended = None;
         }
+        self.update_calibration(now);
         self.answer_waiting(now);
         self.update_memory();
         self.update_connections(now);
@@ -222,14 +223,19 @@ impl Controller {
         let recorded = recorder.finish(end.ending);
         self.outputs.extend(entries(recorder));
         let header = recorder.header();
-        self.note_last_workout(LastWorkout {
-            athlete: header.athlete.clone(),
-            name: header.name.clone(),
-            ended: end.ending,
-            reason: end.reason.clone(),
-            recording: recorded.then(|| header.id.clone()),
-            upload: None,
-        });
+        self.last_workouts.retain(|earlier| earlier.athlete != header.athlete);
+        self.last_workouts.truncate(LAST_WORKOUTS - 1);
+        self.last_workouts.insert(
+            0,
+            LastWorkout {
+                athlete: header.athlete.clone(),
+                name: header.name.clone(),
+                ended: end.ending,
+                reason: end.reason.clone(),
+                recording: recorded.then(|| header.id.clone()),
+                upload: None,
+            },
+        );
     }
 
     fn update_memory(&mut self) {

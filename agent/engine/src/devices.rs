@@ -94,6 +94,10 @@ impl Devices {
         self.0.get(id.0).is_some_and(|device| device.wanted)
     }
 
+    pub fn is_connected(&self, id: DeviceId) -> bool {
+        self.0.get(id.0).is_some_and(|device| device.connected)
+    }
+
     pub fn is_any_wanted(&self) -> bool {
         self.0.iter().any(|device| device.wanted)
     }

@@ -7,7 +7,7 @@ mod envelope;
 
 use std::time::Duration;
 
-use spotter_gatt::{ControlRequest, Simulation, Target, Uuid16};
+use spotter_gatt::{ControlRequest, PowerRequest, Simulation, Target, Uuid16};
 use spotter_model::gym::TargetKind;
 use spotter_model::{Grade, Kph, MachineKind, Watts};
 
@@ -271,6 +271,11 @@ impl Gate {
     fn permit(&self, request: &ControlRequest) -> Permitted {
         Permitted { device: self.device, characteristic: Uuid16::CONTROL_POINT, bytes: request.encode() }
     }
+}
+
+/// A power meter moves nothing, so this needs no arming.
+pub(crate) fn zero_offset(meter: DeviceId) -> Permitted {
+    Permitted { device: meter, characteristic: Uuid16::POWER_CONTROL_POINT, bytes: PowerRequest::ZeroOffset.encode() }
 }
 
 fn set_load(load: Load) -> ControlRequest {

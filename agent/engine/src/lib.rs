@@ -2,6 +2,7 @@
 //!
 //! [`Controller`] is the way in. It is told what devices and people did, and when, and hands back what to do.
 
+mod calibration;
 mod controller;
 mod devices;
 mod freshness;
@@ -15,7 +16,7 @@ mod settings;
 mod time;
 mod workout;
 
-pub use controller::{Caller, Controller, DeviceEvent, Output, Ticket};
+pub use controller::{Caller, Controller, DeviceEvent, Errand, Output, Ticket, UNIT_CHECK_SPEED};
 pub use freshness::Freshness;
 pub use gate::Permitted;
 pub use memory::{Learned, Memory, Runaway};

@@ -2,8 +2,8 @@
 
 use spotter_gatt::{
     BatteryLevel, BikeData, ControlResponse, CscMeasurement, DecodeError, DeviceText, Features, HeartRateMeasurement,
-    InclineRange, MachineStatus, PowerMeasurement, PowerRange, Range, RscMeasurement, Settable, SpeedRange,
-    TreadmillData, Uuid16,
+    InclineRange, MachineStatus, PowerMeasurement, PowerRange, PowerResponse, Range, RscMeasurement, Settable,
+    SpeedRange, TreadmillData, Uuid16,
 };
 use spotter_model::gym::{Role, TargetKind};
 use spotter_model::{Bpm, Grade, Kph, Meters, Rpm, Watts};
@@ -128,6 +128,7 @@ pub(crate) enum Packet {
     Running(RscMeasurement),
     Cadence(CscMeasurement),
     Power(PowerMeasurement),
+    MeterReply(PowerResponse),
     Battery(u8),
     Other,
 }
@@ -179,6 +180,7 @@ impl Packet {
             Uuid16::RSC_MEASUREMENT => Self::Running(RscMeasurement::decode(bytes)?),
             Uuid16::CSC_MEASUREMENT => Self::Cadence(CscMeasurement::decode(bytes)?),
             Uuid16::POWER_MEASUREMENT => Self::Power(PowerMeasurement::decode(bytes)?),
+            Uuid16::POWER_CONTROL_POINT => Self::MeterReply(PowerResponse::decode(bytes)?),
             Uuid16::BATTERY_LEVEL => Self::Battery(BatteryLevel::decode(bytes)?.0),
             _ => Self::Other,
         })

@@ -65,6 +65,8 @@ pub enum Refused {
     Expired(&'static str),
     #[error("the agent is shutting down")]
     ShuttingDown,
+    #[error("the power meter {0}")]
+    NotCalibrated(&'static str),
 }
 
 impl Refused {
@@ -90,6 +92,7 @@ impl Refused {
             Self::NeedsLocalAct => "needs_local_act",
             Self::WrongStep { .. } => "wrong_step",
             Self::Invalid(_) => "invalid_argument",
+            Self::NotCalibrated(_) => "not_calibrated",
             Self::Overtaken => "overtaken_by_stop",
             Self::Expired(_) => "command_expired",
         }

@@ -133,7 +133,7 @@ words! {
 
 impl SpeedUnit {
     /// How many km/h one of this unit is.
-    pub(crate) fn in_kph(self) -> f64 {
+    pub fn in_kph(self) -> f64 {
         match self {
             Self::Kmh => 1.0,
             Self::Mph => Kph::PER_MPH,

@@ -8,6 +8,7 @@ use spotter_gatt::{MachineStatus, Uuid16};
 use spotter_model::MachineKind;
 
 use crate::athlete::Athlete;
+use crate::capture::{Capture, Take};
 use crate::control_point::{ControlPoint, status_bytes};
 use crate::machine::{Machine, Run};
 use crate::noise::Noise;
@@ -46,6 +47,8 @@ pub struct Gym {
     sensors: Sensors,
     treadmill_control: ControlPoint,
     trainer_control: ControlPoint,
+    /// Stands in for every device when there is one.
+    capture: Option<Capture>,
 }
 
 impl Gym {
@@ -61,9 +64,16 @@ impl Gym {
             sensors: Sensors::new(setup.sensors),
             treadmill_control: ControlPoint::default(),
             trainer_control: ControlPoint::default(),
+            capture: None,
         };
         gym.wear(Some(Device::Strap));
         gym
+    }
+
+    /// Each connection plays the device's next one from `capture`: the same reads and packets at the same times,
+    /// whatever is written, and to each request the reply that it got. Devices that are not in it are off.
+    pub fn replaying(capture: Capture) -> Self {
+        Self { capture: Some(capture), ..Self::new(Setup { nobody: true, ..Setup::default() }) }
     }
 
     /// From devices that are awake. Like most real ones, a device stops advertising while it has a client.
@@ -74,10 +84,16 @@ impl Gym {
 
     /// Connecting again while connected changes nothing.
     pub fn connect(&mut self, device: Device) -> Result<(), AttError> {
+        if self.is_connected(device) {
+            return Ok(());
+        }
         if !self.is_awake(device) {
             return Err(AttError::Unreachable);
         }
-        self.radio.peripheral_mut(device).link.get_or_insert_with(Link::default);
+        if let Some(capture) = &mut self.capture {
+            capture.play_next(device, self.now);
+        }
+        self.radio.peripheral_mut(device).link = Some(Link::default());
         Ok(())
     }
 
@@ -92,11 +108,15 @@ impl Gym {
     }
 
     pub fn characteristics(&self, device: Device) -> Vec<Characteristic> {
-        device.characteristics(self.quirks(device))
+        self.take(device)
+            .map_or_else(|| device.characteristics(self.quirks(device)), |take| take.characteristics(device))
     }
 
     pub fn read(&self, device: Device, uuid: Uuid16) -> Result<Vec<u8>, AttError> {
         self.find(device, uuid)?;
+        if let Some(take) = self.take(device) {
+            return take.read(uuid).ok_or(AttError::ReadNotPermitted);
+        }
         let value = device.information(uuid).or_else(|| match device {
             Device::Treadmill => self.treadmill.read(uuid),
             Device::Trainer => self.trainer.read(uuid),
@@ -113,6 +133,10 @@ impl Gym {
         let gap = self.quirks(device).subscription_gap;
         let link = self.radio.peripheral_mut(device).link.as_mut().ok_or(AttError::NotConnected)?;
         link.subscribe(uuid, self.now, gap);
+        // A capture's times count from the end of the handshake.
+        if let Some(take) = self.capture.as_mut().and_then(|capture| capture.take_mut(device)) {
+            take.began = self.now;
+        }
         Ok(())
     }
 
@@ -129,6 +153,10 @@ impl Gym {
         }
         if !self.radio.is_subscribed(device, uuid) {
             return Err(AttError::NotSubscribed);
+        }
+        if let Some(take) = self.capture.as_mut().and_then(|capture| capture.take_mut(device)) {
+            take.reply_to(bytes).into_iter().for_each(|reply| self.radio.notify(device, uuid, reply));
+            return Ok(());
         }
         if let Some(kind) = device.machine() {
             return self.command(kind, bytes);
@@ -187,7 +215,11 @@ impl Gym {
 
     fn is_awake(&self, device: Device) -> bool {
         let peripheral = self.radio.peripheral(device);
-        !peripheral.off && !peripheral.asleep
+        !peripheral.off && !peripheral.asleep && self.capture.as_ref().is_none_or(|capture| capture.has_more_of(device))
+    }
+
+    fn take(&self, device: Device) -> Option<&Take> {
+        self.capture.as_ref()?.take(device)
     }
 
     fn quirks(&self, device: Device) -> &Quirks {

@@ -3,6 +3,7 @@
 //! There is no I/O and no clock. The same [`Setup`] and the same calls give the same bytes.
 
 mod athlete;
+pub mod capture;
 mod control_point;
 mod device;
 mod gym;

@@ -1,10 +1,9 @@
 //! Results as text for a terminal. Names come from users and devices, so each line is made printable.
 
-use spotter_model::gym::{Answer, DeviceStatus, LastWorkout, Metric, Progress, Status, TargetStatus};
+use spotter_model::gym::{Answer, DeviceStatus, LastWorkout, Metric, Nearby, Progress, Status, TargetStatus};
 use spotter_model::text::{clock, printable};
 
 use crate::local::{LinkState, Response};
-use crate::radio::Sighting;
 use crate::settings::Settings;
 
 pub fn answer(answer: &Answer) -> String {
@@ -12,15 +11,16 @@ pub fn answer(answer: &Answer) -> String {
         Answer::Stop(report) => report.to_string(),
         Answer::Armed(armed) => format!("{}: {}", armed.state, armed.instruction),
         Answer::Target(status) => target(status),
+        Answer::Devices(inventory) => phrases(inventory.paired.iter().map(|paired| Some(device(&paired.device)))),
         Answer::Done(text) => text.clone(),
     };
     printable(&text).into()
 }
 
-pub fn sighting(sighting: &Sighting) -> String {
-    let roles = sighting.roles().iter().map(|role| role.as_str()).collect::<Vec<_>>().join(" or ");
-    let signal = sighting.signal_dbm.map(|dbm| format!("  {dbm} dBm")).unwrap_or_default();
-    format!("{}  {roles:16}  {}{signal}", sighting.address, printable(sighting.name.as_deref().unwrap_or("(no name)")))
+pub fn nearby(device: &Nearby) -> String {
+    let roles = device.roles.iter().map(|role| role.as_str()).collect::<Vec<_>>().join(" or ");
+    let signal = device.signal_dbm.map_or("connected to this computer".into(), |dbm| format!("{dbm} dBm"));
+    format!("{}  {roles:14}  {} ({signal})", device.address, printable(device.name.as_deref().unwrap_or("no name")))
 }
 
 pub fn settings(settings: &Settings) -> String {
@@ -121,6 +121,7 @@ fn last_workout(last: &LastWorkout) -> String {
 fn relay(link: &LinkState) -> String {
     match link {
         LinkState::NotEnrolled => "not enrolled".into(),
+        LinkState::Connecting => "connecting".into(),
         LinkState::Connected => "connected".into(),
         LinkState::Down(why) => format!("down: {why}"),
     }

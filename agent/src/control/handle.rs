@@ -2,22 +2,26 @@
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
+use spotter_engine::SpeedUnit;
 use spotter_link::Heartbeat;
-use spotter_model::AthleteName;
 use spotter_model::gym::{Command, Refusal, Reply, Request};
+use spotter_model::{AthleteName, RecordingId};
 use tokio::sync::{mpsc, oneshot, watch};
 
 /// One queue keeps the order of asking. When it is full, a stop waits its turn and anything else is refused.
 const QUEUE: usize = 64;
 
+/// The link makes only `Remote`. The rest come from beside the machine.
 #[derive(Debug)]
 pub enum Ask {
     Remote(Request),
     Local(Option<AthleteName>, Command),
-    /// A local act: never from the link.
     Go,
-    /// A local act: never from the link.
     ConfirmRest,
+    CheckUnit,
+    SetUnits { target: SpeedUnit, reading: SpeedUnit },
+    Calibrate,
+    Claim { recording: Option<RecordingId>, athlete: AthleteName },
     Status,
 }
 

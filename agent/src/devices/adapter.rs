@@ -13,6 +13,7 @@ use crate::clock::Clock;
 use crate::radio::{Peripheral, Radio, RadioError, Sighting};
 
 const SEARCH: Duration = Duration::from_secs(5);
+const GIVING_WAY: Duration = Duration::from_secs(60);
 const CONNECT: Duration = Duration::from_secs(12);
 /// Some straps need 20 s to list their services.
 const OPEN: Duration = Duration::from_secs(30);
@@ -41,13 +42,23 @@ impl Adapter {
 
     /// Safe to cancel.
     pub async fn find(&self, address: &Address) -> Result<(), RadioError> {
-        let found = self.clock.within(SEARCH, self.sharing(|| self.radio.find(address))).await;
-        found.unwrap_or(Err(RadioError::NotFound))
+        // Time spent giving way says nothing about the device, so it does not count as searching.
+        let search = || async {
+            self.clock.within(SEARCH, self.radio.find(address)).await.unwrap_or(Err(RadioError::NotFound))
+        };
+        self.limit("waiting for the adapter", GIVING_WAY, self.sharing(search)).await
     }
 
-    /// Follow it with [`Self::disconnect`], even when it fails: an abandoned attempt can linger for minutes.
+    /// A failed attempt can linger for minutes, so it is called off before anyone else has a turn.
     pub async fn connect(&self, address: &Address) -> Result<(), RadioError> {
-        self.alone(self.limit("connecting", CONNECT, self.radio.connect(address))).await
+        self.alone(async {
+            let result = self.limit("connecting", CONNECT, self.radio.connect(address)).await;
+            if result.is_err() {
+                self.clock.within(DISCONNECT, self.radio.disconnect(address)).await;
+            }
+            result
+        })
+        .await
     }
 
     pub async fn open(&self, address: &Address) -> Result<Box<dyn Peripheral>, RadioError> {
@@ -96,5 +107,59 @@ impl Adapter {
         let _place = Place(&self.queueing);
         let _turn = self.turn.write().await;
         work.await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Mutex;
+
+    use super::*;
+
+    /// Connects to nothing, and notes each call as it begins and ends.
+    #[derive(Default)]
+    struct Deaf(Mutex<Vec<String>>);
+
+    impl Deaf {
+        async fn note(&self, call: &str, address: &Address) {
+            self.0.lock().unwrap().push(format!("{call} {}", &address.as_str()[..2]));
+            tokio::task::yield_now().await;
+            self.0.lock().unwrap().push("done".into());
+        }
+    }
+
+    #[async_trait::async_trait]
+    impl Radio for Deaf {
+        async fn scan(&self, _: Duration) -> Result<Vec<Sighting>, RadioError> {
+            Ok(vec![])
+        }
+
+        async fn find(&self, _: &Address) -> Result<(), RadioError> {
+            Ok(())
+        }
+
+        async fn connect(&self, address: &Address) -> Result<(), RadioError> {
+            self.note("connect", address).await;
+            Err(RadioError::NotFound)
+        }
+
+        async fn open(&self, _: &Address) -> Result<Box<dyn Peripheral>, RadioError> {
+            Err(RadioError::NotFound)
+        }
+
+        async fn disconnect(&self, address: &Address) {
+            self.note("disconnect", address).await;
+        }
+    }
+
+    #[tokio::test]
+    async fn a_failed_connect_is_called_off_before_the_next_begins() {
+        let radio = Arc::new(Deaf::default());
+        let adapter = Adapter::new(radio.clone(), Clock::real());
+        let (one, other) = (Address::from_bytes([1; 6]), Address::from_bytes([2; 6]));
+        let results = tokio::join!(adapter.connect(&one), adapter.connect(&other));
+        assert_eq!(results, (Err(RadioError::NotFound), Err(RadioError::NotFound)));
+        let calls = radio.0.lock().unwrap().join(", ");
+        assert_eq!(calls, "connect 01, done, disconnect 01, done, connect 02, done, disconnect 02, done");
     }
 }

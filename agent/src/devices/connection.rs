@@ -25,6 +25,8 @@ const RENEW_AFTER: Duration = Duration::from_secs(20);
 pub struct Connection {
     peripheral: Box<dyn Peripheral>,
     packets: SelectAll<BoxStream<'static, (Uuid16, Vec<u8>)>>,
+    /// The characteristic that carries its readings.
+    essential: Uuid16,
     pub greeting: Greeting,
 }
 
@@ -57,7 +59,7 @@ impl Connection {
                 Err(error) => tracing::debug!(%uuid, %error, "passed over a characteristic that does not notify"),
             }
         }
-        Ok(Self { peripheral, packets, greeting })
+        Ok(Self { peripheral, packets, essential: plan.essential, greeting })
     }
 
     /// Passes packets up and writes down, and returns why it ended.
@@ -67,7 +69,7 @@ impl Connection {
         reporter: &Reporter,
         adapter: &Adapter,
     ) -> RadioError {
-        let Self { peripheral, mut packets, greeting } = self;
+        let Self { peripheral, mut packets, essential, greeting } = self;
         let (peripheral, clock) = (&*peripheral, &adapter.clock);
         let readable = greeting.reads.first().map(|(uuid, _)| *uuid);
         let mut closed = peripheral.closed();
@@ -90,7 +92,11 @@ impl Connection {
                     reporter.report(DeviceEvent::Written { delivered: result.is_ok() }).await;
                 }
                 Some((characteristic, bytes)) = packets.next() => {
-                    (heard_at, probe_at) = (Some(clock.now()), clock.now() + PROBE_AFTER);
+                    probe_at = clock.now() + PROBE_AFTER;
+                    // BlueZ passes on the answer to a read as a notification too, so a probe would count as data.
+                    if characteristic == essential {
+                        heard_at = Some(clock.now());
+                    }
                     reporter.report(DeviceEvent::Packet { characteristic, bytes }).await;
                 }
                 () = &mut closed => return RadioError::Failed("the link dropped".into()),

@@ -78,6 +78,18 @@ impl Server {
             Request::Stop => Ask::Local(None, Command::Stop),
             Request::ConfirmRest => Ask::ConfirmRest,
             Request::Status => Ask::Status,
+            Request::ListDevices { scan } => Ask::Local(None, Command::ListDevices { scan }),
+            Request::Pair { role, address, athlete } => {
+                let athlete = if athlete.is_some() { self.athlete(athlete)? } else { None };
+                Ask::Local(athlete, Command::Pair { role, address })
+            }
+            Request::CheckUnit => Ask::CheckUnit,
+            Request::SetUnits { target, reading } => Ask::SetUnits { target, reading },
+            Request::Calibrate => Ask::Calibrate,
+            Request::Claim { recording, athlete } => {
+                self.athlete(Some(athlete.clone()))?;
+                Ask::Claim { recording, athlete }
+            }
         })
     }
 

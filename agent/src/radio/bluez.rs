@@ -1,6 +1,7 @@
 //! The Linux radio, through BlueZ.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -27,15 +28,30 @@ pub struct Bluez {
     adapter_name: Option<String>,
     /// One for the life of the process: each that is dropped leaks a task.
     session: OnceCell<Session>,
+    last_adapter: Mutex<Option<Adapter>>,
+    /// Held while a scan is being started.
+    starting: Arc<Mutex<()>>,
 }
 
 impl Bluez {
     pub fn new(adapter_name: Option<String>) -> Self {
-        Self { adapter_name, session: OnceCell::new() }
+        Self { adapter_name, session: OnceCell::new(), last_adapter: Mutex::default(), starting: Arc::default() }
     }
 
-    /// Looked up each time, since an adapter can be unplugged and the daemon restarted.
-    async fn adapter(&self) -> Result<Adapter, RadioError> {
+    /// Checked each time, since an adapter can be unplugged and the daemon restarted.
+    pub(super) async fn adapter(&self) -> Result<Adapter, RadioError> {
+        let last = self.last_adapter.lock().await.clone();
+        // Choosing anew has BlueZ describe every attribute of every device that it knows.
+        if let Some(adapter) = last
+            && adapter.is_powered().await.unwrap_or(false)
+        {
+            return Ok(adapter);
+        }
+        let adapter = self.choose_adapter().await?;
+        Ok(self.last_adapter.lock().await.insert(adapter).clone())
+    }
+
+    async fn choose_adapter(&self) -> Result<Adapter, RadioError> {
         let session = self.session.get_or_try_init(Session::new).await;
         let session = session.map_err(|error| RadioError::NoService(error.to_string()))?;
         let mut names = session.adapter_names().await?;
@@ -52,6 +68,22 @@ impl Bluez {
         Ok(adapter)
     }
 
+    /// Scans for as long as the stream is kept. Scans of one process share one BlueZ discovery.
+    async fn discover(&self, adapter: &Adapter) -> Result<BoxStream<'static, bluer::AdapterEvent>, RadioError> {
+        let (adapter, turn) = (adapter.clone(), self.starting.clone().lock_owned().await);
+        // In a task, as callers give up at any point. Dropped in mid-start, bluer would never stop the discovery, and
+        // BlueZ would refuse every later one as already in progress.
+        let start = tokio::spawn(async move {
+            let _turn = turn;
+            let filter = DiscoveryFilter { transport: DiscoveryTransport::Le, ..Default::default() };
+            match adapter.set_discovery_filter(filter).await {
+                Err(error) if error.kind != ErrorKind::DiscoveryActive => Err(error),
+                _ => Ok(adapter.discover_devices().await?.boxed()),
+            }
+        });
+        Ok(start.await.map_err(|error| RadioError::Failed(error.to_string()))??)
+    }
+
     async fn device(&self, address: &Address) -> Result<Device, RadioError> {
         Ok(self.adapter().await?.device(parse(address)?)?)
     }
@@ -61,7 +93,7 @@ impl Bluez {
 impl Radio for Bluez {
     async fn scan(&self, length: Duration) -> Result<Vec<Sighting>, RadioError> {
         let adapter = self.adapter().await?;
-        let _discovery = discover(&adapter).await?;
+        let _discovery = self.discover(&adapter).await?;
         sleep(length).await;
         let mut sightings = vec![];
         for address in adapter.device_addresses().await? {
@@ -78,7 +110,7 @@ impl Radio for Bluez {
         if device.is_connected().await.unwrap_or(false) {
             return Ok(());
         }
-        let mut discovery = discover(&adapter).await?;
+        let mut discovery = self.discover(&adapter).await?;
         // A device is listed long after it has gone; only a signal strength shows that it is here.
         while device.rssi().await.ok().flatten().is_none() {
             tokio::select! {
@@ -178,15 +210,6 @@ impl Peripheral for Connected {
 
     async fn is_connected(&self) -> bool {
         self.device.is_connected().await.unwrap_or(false)
-    }
-}
-
-/// Scans for as long as the stream is kept. Scans of one process share one BlueZ discovery.
-async fn discover(adapter: &Adapter) -> Result<BoxStream<'static, bluer::AdapterEvent>, RadioError> {
-    let filter = DiscoveryFilter { transport: DiscoveryTransport::Le, ..Default::default() };
-    match adapter.set_discovery_filter(filter).await {
-        Err(error) if error.kind != ErrorKind::DiscoveryActive => Err(error.into()),
-        _ => Ok(adapter.discover_devices().await?.boxed()),
     }
 }
 

@@ -45,6 +45,9 @@ pub struct Simulation {
     /// Give the simulated sensors a quirk
     #[arg(long, value_name = "PROFILE", value_parser = |word: &str| profile(word, None))]
     pub sensors: Option<Profile>,
+    /// Play back a file from --capture in place of the simulated equipment
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["nobody", "treadmill", "trainer", "sensors"])]
+    pub replay: Option<PathBuf>,
     /// Add a JSON line to FILE for each control-point write that a simulated machine receives
     #[arg(long, value_name = "FILE")]
     pub machine_log: Option<PathBuf>,
@@ -52,7 +55,7 @@ pub struct Simulation {
 
 impl Simulation {
     /// The names that clap knows these options by.
-    pub const OPTIONS: [&str; 6] = ["nobody", "time_scale", "treadmill", "trainer", "sensors", "machine_log"];
+    pub const OPTIONS: [&str; 7] = ["replay", "nobody", "time_scale", "treadmill", "trainer", "sensors", "machine_log"];
 
     pub(crate) fn setup(&self) -> Setup {
         let quirks = |profile: Option<Profile>| profile.unwrap_or_default().quirks();
@@ -70,7 +73,7 @@ fn time_scale(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|scale| (1.0..=1000.0).contains(scale)).ok_or("must be a number from 1 to 1000")
 }
 
-fn profile(word: &str, machine: Option<MachineKind>) -> Result<Profile, String> {
+pub(super) fn profile(word: &str, machine: Option<MachineKind>) -> Result<Profile, String> {
     let fits = |profile: &Profile| {
         *profile == Profile::Standard
             || machine.map_or(profile.machines().is_empty(), |kind| profile.machines().contains(&kind))
@@ -108,7 +111,10 @@ impl Simulator {
             File::options().create(true).append(true).open(path).with_context(|| format!("cannot write to {path:?}"))
         };
         let log = simulation.machine_log.as_ref().map(open).transpose()?;
-        let mut gym = Gym::new(simulation.setup());
+        let mut gym = match &simulation.replay {
+            Some(path) => Gym::replaying(crate::capture::read(path)?),
+            None => Gym::new(simulation.setup()),
+        };
         let saved = state_file.as_ref().and_then(|path| std::fs::read(path).ok());
         if let Some(snapshot) = saved.and_then(|bytes| serde_json::from_slice(&bytes).ok()) {
             gym.restore(snapshot);
@@ -160,8 +166,46 @@ impl Simulator {
         snapshot
     }
 
+    /// The stream ends with the link, or when the same subscription is made again.
+    pub(super) fn subscribe(&self, device: Device, uuid: Uuid16) -> Result<BoxStream<'static, Vec<u8>>, AttError> {
+        let (sender, mut packets) = mpsc::channel(PACKET_QUEUE);
+        let mut room = self.room();
+        room.gym.subscribe(device, uuid)?;
+        room.links.entry(device).or_default().subscribers.insert(uuid, sender);
+        Ok(stream::poll_fn(move |context| packets.poll_recv(context)).boxed())
+    }
+
+    /// A client that has ended its last subscription is taken to have gone.
+    #[cfg(target_os = "linux")]
+    pub(super) fn unsubscribe(&self, device: Device, uuid: Uuid16) {
+        self.act(|gym| gym.unsubscribe(device, uuid));
+        let gone = self.room().links.get_mut(&device).is_none_or(|link| {
+            link.subscribers.remove(&uuid);
+            link.subscribers.is_empty()
+        });
+        if gone {
+            self.release(device);
+        }
+    }
+
+    pub(super) fn write(&self, device: Device, uuid: Uuid16, bytes: &[u8]) -> Result<(), AttError> {
+        if let Some(log) = self.room().log.as_mut().filter(|_| device.role().machine().is_some()) {
+            let unix_us = jiff::Timestamp::now().as_microsecond();
+            let line = serde_json::json!({"unix_us": unix_us, "device": device, "hex": hex::encode(bytes)});
+            if let Err(error) = log.write_all(format!("{line}\n").as_bytes()) {
+                tracing::warn!(%error, "could not add to the machine log");
+            }
+        }
+        self.act(|gym| gym.write(device, uuid, bytes))
+    }
+
+    pub(super) fn release(&self, device: Device) {
+        self.act(|gym| gym.disconnect(device));
+        self.room().links.remove(&device);
+    }
+
     /// Does something to the gym, and delivers what comes of it.
-    fn act<T>(&self, action: impl FnOnce(&mut Gym) -> T) -> T {
+    pub(super) fn act<T>(&self, action: impl FnOnce(&mut Gym) -> T) -> T {
         let mut room = self.room();
         let result = action(&mut room.gym);
         while let Some(event) = room.gym.poll_event() {
@@ -191,7 +235,7 @@ impl Radio for Simulator {
         let sightings = advertisements.map(|seen| Sighting {
             address: seen.address,
             name: Some(seen.name.into()),
-            signal_dbm: None,
+            signal_dbm: Some(-50),
             services: seen.services,
             machine_data: seen.machine_data,
         });
@@ -219,8 +263,7 @@ impl Radio for Simulator {
 
     async fn disconnect(&self, address: &Address) {
         if let Some(device) = Device::at(address) {
-            self.act(|gym| gym.disconnect(device));
-            self.room().links.remove(&device);
+            self.release(device);
         }
     }
 }
@@ -246,23 +289,11 @@ impl Peripheral for Connected {
     }
 
     async fn subscribe(&self, characteristic: Uuid16) -> Result<BoxStream<'static, Vec<u8>>, RadioError> {
-        let (sender, mut packets) = mpsc::channel(PACKET_QUEUE);
-        let mut room = self.simulator.room();
-        room.gym.subscribe(self.device, characteristic)?;
-        room.links.entry(self.device).or_default().subscribers.insert(characteristic, sender);
-        Ok(stream::poll_fn(move |context| packets.poll_recv(context)).boxed())
+        Ok(self.simulator.subscribe(self.device, characteristic)?)
     }
 
     async fn write(&self, write: &Permitted) -> Result<(), RadioError> {
-        if let Some(log) = self.simulator.room().log.as_mut().filter(|_| self.device.role().machine().is_some()) {
-            let unix_us = jiff::Timestamp::now().as_microsecond();
-            let line =
-                serde_json::json!({"unix_us": unix_us, "device": self.device, "hex": hex::encode(write.bytes())});
-            if let Err(error) = log.write_all(format!("{line}\n").as_bytes()) {
-                tracing::warn!(%error, "could not add to the machine log");
-            }
-        }
-        Ok(self.simulator.act(|gym| gym.write(self.device, write.characteristic(), write.bytes()))?)
+        Ok(self.simulator.write(self.device, write.characteristic(), write.bytes())?)
     }
 
     async fn closed(&self) {

@@ -50,6 +50,14 @@ impl<'a> Section<'a> {
         })
     }
 
+    pub fn whole(&mut self, key: &'static str, range: RangeInclusive<u32>) -> Option<u32> {
+        self.read(key, |value| {
+            let number =
+                value.as_integer().and_then(|number| number.try_into().ok()).filter(|number| range.contains(number));
+            number.ok_or(format!("must be a whole number from {} to {}, not {value}", range.start(), range.end()))
+        })
+    }
+
     pub fn word<T: FromStr<Err: Display>>(&mut self, key: &'static str) -> Option<T> {
         self.read(key, parse)
     }

@@ -7,6 +7,9 @@ use anyhow::{Context, bail};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+/// The extension of a journal that was set aside.
+pub const DAMAGED: &str = "damaged";
+
 /// The agent's folder, and the names of the files in it.
 #[derive(Clone, Debug)]
 pub struct DataDir(PathBuf);
@@ -37,6 +40,15 @@ impl DataDir {
 
     pub(crate) fn journals(&self) -> PathBuf {
         self.0.join("journal")
+    }
+
+    pub(crate) fn damaged_journals(&self) -> Vec<PathBuf> {
+        self.journals_ending_in(DAMAGED)
+    }
+
+    pub(crate) fn journals_ending_in(&self, extension: &str) -> Vec<PathBuf> {
+        let files = fs::read_dir(self.journals()).into_iter().flatten().flatten().map(|file| file.path());
+        files.filter(|path| path.extension().is_some_and(|found| found == extension)).collect()
     }
 
     pub fn enrolment(&self) -> PathBuf {

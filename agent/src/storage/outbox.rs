@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{fs, io};
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use spotter_link::MAX_RECORDING_BYTES;
@@ -20,8 +20,12 @@ const KEEP_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
 const RECEIPT: &str = "receipt.json";
 const WHOLE: &str = "json";
 /// Written from the whole recording, for other programs.
-const EXPORTS: [(&str, fn(&Recording) -> Vec<u8>); 1] =
-    [("tcx", |recording| spotter_files::tcx::write(recording).into())];
+const EXPORTS: [(&str, Export); 2] = [
+    ("tcx", |recording| Ok(spotter_files::tcx::write(recording).into())),
+    ("fit", |recording| Ok(spotter_files::fit::write(recording)?)),
+];
+
+type Export = fn(&Recording) -> anyhow::Result<Vec<u8>>;
 
 /// Its lock is never held across I/O, so the control loop may ask how a delivery stands.
 pub struct Outbox {
@@ -75,8 +79,40 @@ impl Outbox {
     pub fn save(&self, id: &RecordingId) -> io::Result<()> {
         let Some(recording) = self.items().get(id).and_then(|item| item.unsaved.clone()) else { return Ok(()) };
         save(&self.path(id, WHOLE), &serde_json::to_vec(&*recording)?)?;
-        EXPORTS.iter().try_for_each(|(extension, write)| save(&self.path(id, extension), &write(&recording)))?;
+        for (extension, write) in EXPORTS {
+            match write(&recording) {
+                Ok(bytes) => save(&self.path(id, extension), &bytes)?,
+                Err(error) => tracing::warn!(%id, extension, %error, "a recording does not fit this format"),
+            }
+        }
         self.update(id, |item| item.unsaved = None)
+    }
+
+    /// Says whose a recording is. With no `id`, the one that is nobody's.
+    pub fn claim(&self, id: Option<RecordingId>, athlete: AthleteName) -> anyhow::Result<RecordingId> {
+        let is_open = |workout: &LastWorkout| workout.upload.is_some_and(|upload| upload.relay != Delivery::Delivered);
+        let open = self.workouts().into_iter().filter(is_open);
+        let mut open: Vec<_> =
+            open.filter(|one| if id.is_some() { one.recording == id } else { one.athlete.is_none() }).collect();
+        let id = match (open.pop().and_then(|only| only.recording), open.len()) {
+            (Some(only), 0) => only,
+            (Some(newest), _) => {
+                let others = open.iter().rev().take(20).filter_map(|other| Some(other.recording.as_ref()?.as_str()));
+                bail!(
+                    "several are nobody's; name one, newest first: {newest}, {}",
+                    others.collect::<Vec<_>>().join(", ")
+                )
+            }
+            (None, _) => bail!("no such recording waits to be claimed; one that was delivered cannot change hands"),
+        };
+        let mut recording = self.recording(&id)?;
+        recording.header.athlete = Some(athlete);
+        self.add(recording)?;
+        Ok(id)
+    }
+
+    pub fn owner(&self, id: &RecordingId) -> Option<AthleteName> {
+        self.items().get(id)?.receipt.athlete.clone()
     }
 
     pub fn contains(&self, id: &RecordingId) -> bool {

@@ -16,7 +16,7 @@ use spotter_model::RecordingId;
 use spotter_model::gym::Warning;
 use tokio::sync::watch;
 
-use super::data_dir::{read_at_most, save_json, sync_folder_of};
+use super::data_dir::{DAMAGED, read_at_most, save_json, sync_folder_of};
 use super::journal::{Journal, Stamp};
 use super::{DataDir, Outbox};
 
@@ -167,8 +167,7 @@ impl Page {
 
 /// At start-up, these were left by a crash.
 pub fn left_journals(data: &DataDir) -> Vec<PathBuf> {
-    let files = fs::read_dir(data.journals()).into_iter().flatten().flatten().map(|file| file.path());
-    files.filter(|path| path.extension().is_some_and(|extension| extension == EXTENSION)).collect()
+    data.journals_ending_in(EXTENSION)
 }
 
 /// Turns journals into recordings. One that is damaged is set aside, never deleted.
@@ -196,7 +195,7 @@ fn recover_one(path: &Path, outbox: &Outbox) -> anyhow::Result<()> {
     if all_saved {
         return Ok(fs::remove_file(path)?);
     }
-    let aside = path.with_extension("damaged");
+    let aside = path.with_extension(DAMAGED);
     fs::rename(path, &aside)?;
     tracing::warn!(path = %aside.display(), "set a damaged journal aside");
     Ok(())

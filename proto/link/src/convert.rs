@@ -1,6 +1,7 @@
 //! Between the link's messages and their protobuf form. Every conversion from the wire is checked.
 
 mod command;
+mod devices;
 mod status;
 
 use std::fmt::Display;

@@ -1,11 +1,12 @@
 //! Athletes and their tokens.
 
 use jiff::Timestamp;
-use spotter_model::workout::Thresholds;
-use spotter_model::{AthleteId, Kph, Watts};
+use spotter_model::workout::{Thresholds, Workout};
+use spotter_model::{AthleteId, Kph, Watts, WorkoutId};
 use sqlx::{query, query_as, query_scalar};
 
-use super::{Store, Stored, corrupt, parse};
+use super::workouts::INSERT_WORKOUT;
+use super::{Store, Stored, corrupt, parse, to_json};
 use crate::directory::{Athlete, Directory, Token};
 use crate::{AthleteChange, TokenId};
 
@@ -53,7 +54,7 @@ impl Store {
     }
 
     /// False if the name is taken.
-    pub async fn insert_athlete(&self, athlete: &Athlete) -> Stored<bool> {
+    pub async fn insert_athlete(&self, athlete: &Athlete, library: &[(WorkoutId, Workout)]) -> Stored<bool> {
         const INSERT: &str = "insert into athletes (id, name, time_zone, ftp_w, threshold_speed_kmh)
             values ($1, $2, $3, $4, $5) on conflict (name) do nothing";
         on_pool!(self, pool => {
@@ -67,6 +68,10 @@ impl Store {
                 .bind(athlete.thresholds.speed.map(f64::from))
                 .execute(&mut *tx)
                 .await?;
+            for (id, workout) in library.iter().filter(|_| inserted.rows_affected() == 1) {
+                let insert = query(INSERT_WORKOUT).bind(athlete.id.as_str()).bind(id.as_str()).bind(to_json(workout)?);
+                insert.execute(&mut *tx).await?;
+            }
             tx.commit().await?;
             Ok(inserted.rows_affected() == 1)
         })

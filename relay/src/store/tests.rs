@@ -71,7 +71,7 @@ fn hour(count: i64) -> Timestamp {
 async fn athlete(store: &Store, name: &str) -> AthleteId {
     let (id, name) = (new_id().parse().unwrap(), name.parse().unwrap());
     let athlete = Athlete { id, name, time_zone: None, thresholds: Thresholds::default() };
-    assert!(store.insert_athlete(&athlete).await.unwrap());
+    assert!(store.insert_athlete(&athlete, &[]).await.unwrap());
     athlete.id
 }
 
@@ -108,7 +108,7 @@ async fn athletes_are_unique_and_each_change_raises_the_revision(store: &Store) 
     let id = athlete(store, "安娜").await;
     let before = store.directory().await.unwrap();
     let twin = Athlete { id: "other".parse().unwrap(), ..before.athletes[&id].clone() };
-    assert!(!store.insert_athlete(&twin).await.unwrap());
+    assert!(!store.insert_athlete(&twin, &[]).await.unwrap());
     let thresholds = Thresholds { power: Some(Watts(250.0)), speed: Some(Kph(13.1)) };
     store.update_athlete(&id, &AthleteChange { time_zone: None, thresholds }).await.unwrap();
     store

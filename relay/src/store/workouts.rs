@@ -9,6 +9,7 @@ use super::{Store, Stored, from_json, parse, to_json};
 /// In one library.
 pub const MAX_WORKOUTS: u32 = 1000;
 
+pub(super) const INSERT_WORKOUT: &str = "insert into workouts (athlete_id, id, document) values ($1, $2, $3)";
 const COUNT: &str = "select count(*) from workouts where athlete_id = $1";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,7 +24,6 @@ impl Store {
         // Changes nothing, and makes saves to one library take turns.
         const LOCK: &str = "update athletes set time_zone = time_zone where id = $1";
         const REPLACE: &str = "update workouts set document = $3 where athlete_id = $1 and id = $2";
-        const INSERT: &str = "insert into workouts (athlete_id, id, document) values ($1, $2, $3)";
         let (athlete, id, document) = (athlete.as_str(), id.as_str(), to_json(workout)?);
         on_pool!(self, pool => {
             let mut tx = pool.begin().await?;
@@ -35,7 +35,7 @@ impl Store {
             } else if count >= MAX_WORKOUTS.into() {
                 Saved::LibraryFull
             } else {
-                query(INSERT).bind(athlete).bind(id).bind(&document).execute(&mut *tx).await?;
+                query(INSERT_WORKOUT).bind(athlete).bind(id).bind(&document).execute(&mut *tx).await?;
                 Saved::Added
             };
             tx.commit().await?;

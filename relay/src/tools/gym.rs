@@ -1,6 +1,8 @@
 //! Tools that reach an agent.
 
 mod access;
+mod adjust;
+mod devices;
 mod status;
 mod stop;
 
@@ -11,6 +13,8 @@ use spotter_model::{Grade, Kph, RecordingId, Watts, WorkoutId};
 
 pub use self::access::own_workout;
 use self::access::{Access, choose_agent};
+pub use self::adjust::adjust_workout;
+pub use self::devices::{list_devices, pair_device};
 pub use self::status::get_status;
 pub use self::stop::{stop_failed_in_relay, stop_workout};
 use super::{Call, Failure, Outcome, library};

@@ -1,7 +1,7 @@
 //! What must hold for every tool.
 
 use serde_json::{Value, json};
-use spotter_model::gym::Status;
+use spotter_model::gym::{Command, Status};
 use sqlx::{AssertSqlSafe, SqliteConnection, query_scalar};
 
 use crate::support::*;
@@ -9,7 +9,9 @@ use crate::support::*;
 /// A call that succeeds, for each tool in the order of the list.
 fn example(tool: &str) -> Value {
     match tool {
-        "stop_workout" | "get_status" | "list_workouts" => json!({}),
+        "stop_workout" | "get_status" | "list_workouts" | "list_devices" => json!({}),
+        "adjust_workout" => json!({"action": "pause"}),
+        "pair_device" => json!({"role": "strap", "address": null}),
         "start_workout" | "get_workout" => json!({"workout_id": "easy-40"}),
         "set_speed" => json!({"speed_kmh": 9}),
         "set_incline" => json!({"incline_pct": 1}),
@@ -98,7 +100,8 @@ async fn annotations_and_output_schemas_are_true() {
         let answer = gym.ann.ok(name, example(name)).await;
         assert!(fits(&answer, &tool["outputSchema"]) && answer.to_string().len() < 8000, "{name}: {answer}");
         let after = dump(&mut database).await;
-        assert_eq!(hints["readOnlyHint"], before == after && agent.commands().len() == commands, "{name}");
+        let only_asked = agent.commands()[commands..].iter().all(|sent| matches!(sent, Command::ListDevices { .. }));
+        assert_eq!(hints["readOnlyHint"], before == after && only_asked, "{name}");
         assert!(hints["destructiveHint"] == true || before == after, "{name} changed the store");
 
         gym.ann.call(name, example(name)).await;

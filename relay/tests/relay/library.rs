@@ -4,9 +4,26 @@ use spotter_relay::Settings;
 
 use crate::support::*;
 
+async fn with_an_empty_library() -> Gym {
+    let gym = Gym::new().await;
+    for workout in gym.ann.ok("list_workouts", json!({})).await["workouts"].as_array().unwrap() {
+        gym.ann.ok("delete_workout", json!({"workout_id": workout["workout_id"]})).await;
+    }
+    gym
+}
+
+#[tokio::test]
+async fn every_new_athlete_gets_the_starter_library_once() {
+    let gym = with_an_empty_library().await;
+    let library = gym.client("bo", "read").await.ok("list_workouts", json!({})).await;
+    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/starter")).unwrap().count();
+    assert!(library["total"] == files && files >= 12, "{library}");
+    assert_eq!(gym.client("ann", "read").await.ok("list_workouts", json!({})).await["total"], 0);
+}
+
 #[tokio::test]
 async fn a_document_comes_back_as_it_went_in() {
-    let gym = Gym::new().await;
+    let gym = with_an_empty_library().await;
     let tempo = json!({"name": "Tempo 30", "sport": "cycling", "steps": [
         {"name": "Warm-up", "duration_secs": 600, "power_w": 140.0},
         {"name": "Tempo", "duration_secs": 1200, "power_w": 210.0}]});
@@ -27,7 +44,7 @@ async fn a_document_comes_back_as_it_went_in() {
 
 #[tokio::test]
 async fn refusals_name_the_field_and_what_would_work() {
-    let gym = Gym::new().await;
+    let gym = with_an_empty_library().await;
     assert!(gym.ann.refused("get_workout", json!({"workout_id": "x"})).await.contains("create_workout"));
     gym.ann.ok("create_workout", easy_run()).await;
     let unknown = gym.ann.refused("start_workout", json!({"workout_id": "easy"})).await;
@@ -57,7 +74,7 @@ async fn a_running_workout_cannot_be_deleted() {
 
 #[tokio::test]
 async fn a_page_of_the_longest_names_fits_in_one_answer() {
-    let gym = Gym::new().await;
+    let gym = with_an_empty_library().await;
     for number in 0..41 {
         let mut workout = easy_run();
         (workout["workout_id"], workout["name"]) =
@@ -78,7 +95,8 @@ async fn a_one_athlete_relay_takes_its_token_and_workouts_from_its_settings() {
     let auth_token = Some(Secret::new("from-the-environment"));
     let gym = Gym::with(Settings { auth_token, workouts_dir: Some(files.path().into()), ..Settings::default() }).await;
     let list = Client::new(gym.address, "from-the-environment").ok("list_workouts", json!({})).await;
-    assert_eq!(pick(&list, "total workouts/0/workout_id"), json!([1, "Monday"]));
+    let has = |id: &str| list["workouts"].as_array().unwrap().iter().any(|workout| workout["workout_id"] == id);
+    assert!(has("Monday") && !has("broken"), "{list}");
 
     let gym = Gym::in_folder(gym.shut_down().await, Settings::default()).await;
     assert_eq!(Client::new(gym.address, "from-the-environment").call("list_workouts", json!({})).await.status, 401);

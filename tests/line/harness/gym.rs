@@ -86,6 +86,11 @@ impl Gym {
         (self.relay, self.client.address) = serve(&self.folder.path().join("relay"), &self.wire);
     }
 
+    pub fn restart_agent_with(&mut self, options: &[&str]) {
+        self.options = options.iter().map(ToString::to_string).collect();
+        self.restart_agent();
+    }
+
     pub fn restart_agent(&mut self) {
         self.agent.kill();
         self.agent = run_agent(&self.agent_dir(), &self.options);

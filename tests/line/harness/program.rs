@@ -1,7 +1,7 @@
 //! The programs under test.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc;
@@ -18,12 +18,18 @@ fn command(program: &str, folder: &Path, arguments: &[&str]) -> Command {
     command
 }
 
-/// Standard output on success, standard error on failure.
+/// Standard output on success; on failure, standard error and then that.
 pub fn run(program: &str, folder: &Path, arguments: &[&str]) -> Result<String, String> {
-    let output = command(program, folder, arguments).output().unwrap();
+    run_typing(program, folder, arguments, "")
+}
+
+pub fn run_typing(program: &str, folder: &Path, arguments: &[&str], typed: &str) -> Result<String, String> {
+    let mut keyboard = tempfile::tempfile().unwrap();
+    keyboard.write_all(typed.as_bytes()).and_then(|()| keyboard.rewind()).unwrap();
+    let output = command(program, folder, arguments).stdin(keyboard).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap().trim().to_owned();
     assert_ne!(output.status.code(), Some(101), "{program} panicked: {}", text(output.stderr));
-    if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
+    if output.status.success() { Ok(text(output.stdout)) } else { Err(text([output.stderr, output.stdout].concat())) }
 }
 
 /// Killed when dropped, and the test fails then if it ever panicked.

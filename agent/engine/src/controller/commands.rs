@@ -5,7 +5,7 @@ use spotter_model::recording::Header;
 use spotter_model::{AthleteName, MachineKind};
 
 use super::replies::Awaited;
-use super::{Caller, Controller, Output, Ticket, find};
+use super::{Caller, Controller, Errand, Output, Ticket, find};
 use crate::machine::{Goal, Machine};
 use crate::refusal::Refused;
 use crate::time::Moment;
@@ -32,21 +32,20 @@ impl Controller {
             Command::SetSpeed(speed) => self.set_target(TargetKind::Speed, speed.0, caller, now),
             Command::SetIncline(incline) => self.set_target(TargetKind::Incline, incline.0, caller, now),
             Command::SetPower(power) => self.set_target(TargetKind::Power, power.0, caller, now),
+            Command::Adjust(adjustment) => return self.adjust(ticket, caller, adjustment, now),
+            Command::ListDevices { scan } => return self.hand_over(ticket, caller, Errand::ListDevices { scan }),
+            Command::Pair { role, address } => {
+                return self.hand_over(
+                    ticket,
+                    caller,
+                    Errand::Pair { role, address, athlete: caller.athlete().cloned() },
+                );
+            }
         };
         match awaited {
             Ok(awaited) => self.await_reply(ticket, awaited, now),
             Err(refused) => self.outputs.push_back(Output::Reply(ticket, Err(refused.into()))),
         }
-        self.settle(now);
-    }
-
-    pub fn handle_adjustment(&mut self, ticket: Ticket, caller: &Caller, adjustment: Adjustment, now: Moment) {
-        let adjusted = self.session_of(caller).and_then(|(session, machine)| session.adjust(adjustment, machine, now));
-        let reply = adjusted.map(|(done, end)| {
-            end.into_iter().for_each(|end| self.end_workout(end, now));
-            Answer::Done(done)
-        });
-        self.outputs.push_back(Output::Reply(ticket, reply.map_err(Into::into)));
         self.settle(now);
     }
 
@@ -71,6 +70,16 @@ impl Controller {
         }
         self.forget_stop(now);
         Ok(())
+    }
+
+    fn adjust(&mut self, ticket: Ticket, caller: &Caller, adjustment: Adjustment, now: Moment) {
+        let adjusted = self.session_of(caller).and_then(|(session, machine)| session.adjust(adjustment, machine, now));
+        let reply = adjusted.map(|(done, end)| {
+            end.into_iter().for_each(|end| self.end_workout(end, now));
+            Answer::Done(done)
+        });
+        self.outputs.push_back(Output::Reply(ticket, reply.map_err(Into::into)));
+        self.settle(now);
     }
 
     fn stop(&mut self, now: Moment) {
@@ -118,10 +127,12 @@ impl Controller {
         Ok(())
     }
 
-    fn expect_free(&self, caller: &Caller) -> Result<(), Refused> {
+    pub(super) fn expect_free(&self, caller: &Caller) -> Result<(), Refused> {
         if let Some(header) = self.session.as_ref().map(|session| session.recorder.header()) {
             let theirs = caller.may_steer(header.athlete.as_ref());
             Err(Refused::Busy(if theirs { format!("{:?}", header.name) } else { "another athlete's workout".into() }))
+        } else if self.calibration.is_some() {
+            Err(Refused::Busy("a calibration".into()))
         } else if self.shutting_down {
             Err(Refused::ShuttingDown)
         } else if self.is_stopping() {

@@ -24,6 +24,8 @@ impl Controller {
             DeviceEvent::Written { delivered } => {
                 if let Some(machine) = find(&mut self.machines, id) {
                     machine.handle_written(delivered, now);
+                } else if let Some(calibration) = self.calibration.as_mut().filter(|_| !delivered) {
+                    calibration.handle_undelivered();
                 }
             }
         }
@@ -35,7 +37,8 @@ impl Controller {
         let machines: Vec<DeviceId> = self.machines.iter().map(|machine| machine.id).collect();
         for id in machines.iter().copied().chain(self.devices.ids().filter(|id| !machines.contains(id))) {
             let halting = find(&mut self.machines, id).is_some_and(|machine| machine.halt_goal().is_some());
-            let wanted = halting || self.is_watching() || self.is_in_session(id);
+            let calibrating = self.calibration.as_ref().is_some_and(|calibration| calibration.meter == id);
+            let wanted = halting || calibrating || self.is_watching() || self.is_in_session(id);
             if self.devices.want(id, wanted) {
                 self.outputs.push_back(if wanted { Output::Connect(id) } else { Output::Disconnect(id) });
                 if let Some(machine) = find(&mut self.machines, id) {
@@ -76,6 +79,9 @@ impl Controller {
             (Some(machine), Packet::Machine(data)) => machine.handle_data(data, now),
             (Some(machine), Packet::Status(status)) => machine.handle_status(status, now).into_iter().collect(),
             (Some(machine), Packet::Reply(reply)) => return machine.handle_reply(reply, now),
+            (_, Packet::MeterReply(reply)) => {
+                return self.calibration.iter_mut().for_each(|asked| asked.handle_reply(reply));
+            }
             _ => vec![],
         };
         self.watch_for_use(id, now);

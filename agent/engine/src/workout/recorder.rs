@@ -26,13 +26,23 @@ pub struct Recorder {
     next_sample_at: Option<Moment>,
     samples: u32,
     timer_s: u32,
+    kept: bool,
     /// Emptied by the controller after every input.
     entries: Vec<Entry>,
 }
 
 impl Recorder {
     pub fn new(header: Header) -> Self {
-        Self { header, header_due: true, lap_due: None, next_sample_at: None, samples: 0, timer_s: 0, entries: vec![] }
+        Self {
+            header,
+            header_due: true,
+            lap_due: None,
+            next_sample_at: None,
+            samples: 0,
+            timer_s: 0,
+            kept: true,
+            entries: vec![],
+        }
     }
 
     pub fn header(&self) -> &Header {
@@ -42,6 +52,11 @@ impl Recorder {
     pub fn amend(&mut self, change: impl FnOnce(&mut Header)) {
         change(&mut self.header);
         self.header_due = true;
+    }
+
+    /// Time is still counted, but nothing reaches the journal.
+    pub fn discard(&mut self) {
+        self.kept = false;
     }
 
     pub fn begin(&mut self, now: Moment) {
@@ -84,11 +99,11 @@ impl Recorder {
             self.write_header();
             self.entries.push(Entry::Ended(ending));
         }
-        self.samples > 0
+        self.samples > 0 && self.kept
     }
 
     pub fn take_entries(&mut self) -> Vec<Entry> {
-        std::mem::take(&mut self.entries)
+        Some(std::mem::take(&mut self.entries)).filter(|_| self.kept).unwrap_or_default()
     }
 
     fn write_header(&mut self) {

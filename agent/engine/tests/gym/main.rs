@@ -14,6 +14,7 @@ mod pair;
 mod plans;
 mod quirks;
 mod sensors;
+mod setup;
 mod starting;
 mod stopping;
 mod training;

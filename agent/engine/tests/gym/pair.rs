@@ -199,7 +199,7 @@ impl Pair {
     /// The text of the answer, or the code of the refusal.
     pub fn adjust(&mut self, adjustment: Adjustment) -> Result<String, String> {
         let ticket = self.new_ticket();
-        self.controller.handle_adjustment(ticket, &self.caller, adjustment, self.now());
+        self.controller.handle_command(ticket, &self.caller, Command::Adjust(adjustment), self.now());
         self.drain();
         match self.replies[&ticket].1.clone() {
             Ok(Answer::Done(text)) => Ok(text),
@@ -227,6 +227,12 @@ impl Pair {
         let result = self.controller.handle_rest_confirmed(self.now());
         self.drain();
         result
+    }
+
+    pub fn check_unit(&mut self) {
+        let ticket = self.new_ticket();
+        self.controller.handle_unit_check(ticket, self.now());
+        self.drain();
     }
 
     pub fn shut_down(&mut self) {
@@ -320,6 +326,9 @@ impl Pair {
                 self.radio.write(write, &self.gym, self.delays);
             }
             Output::Record(id, entry) => self.journal.push((id, entry)),
+            Output::Errand(ticket, errand) => {
+                self.carry_out(Output::Reply(ticket, Ok(Answer::Done(format!("{errand:?}")))));
+            }
             Output::Remember(memory) => self.memory = memory,
             Output::Reply(ticket, reply) => {
                 let waited = self.gym.now() - self.asked[ticket.0 as usize].0;

@@ -23,7 +23,9 @@ impl Gym {
             self.now += step;
             self.move_everything(step.as_secs_f64());
             self.let_athlete_on();
-            if self.now.subsec_nanos() == 0 {
+            if self.capture.is_some() {
+                self.play_capture();
+            } else if self.now.subsec_nanos() == 0 {
                 self.send_data();
             }
         }
@@ -53,6 +55,19 @@ impl Gym {
         }
         if self.trainer_control.athlete_arrives(self.now) {
             self.trainer.bike.pedalling = true;
+        }
+    }
+
+    fn play_capture(&mut self) {
+        for &device in Device::ALL {
+            let take = self.capture.as_mut().and_then(|capture| capture.take_mut(device));
+            let Some(take) = take.filter(|_| self.radio.is_subscribed(device, device.data())) else { continue };
+            while let Some((uuid, bytes)) = take.next_packet(self.now) {
+                self.radio.notify(device, uuid, bytes);
+            }
+            if take.is_lost(self.now) {
+                self.radio.drop_link(device);
+            }
         }
     }
 

@@ -14,7 +14,7 @@ fn desk() -> (tempfile::TempDir, Desk, RecordingId) {
 }
 
 fn record(desk: &mut Desk, id: &RecordingId, entries: impl IntoIterator<Item = Entry>) -> io::Result<()> {
-    entries.into_iter().for_each(|entry| desk.take(Job::Record(id.clone(), Box::new(entry), stamp(1000, 0))));
+    entries.into_iter().for_each(|entry| desk.take(Job::Record(id.clone(), Box::new(entry), stamp(1_800_000_000, 0))));
     desk.write_everything()
 }
 
@@ -38,7 +38,7 @@ fn a_crash_leaves_a_journal_that_becomes_a_recording() {
     let recording = restart(&desk.data, &id);
     assert_eq!((recording.samples.len(), recording.ended), (30, Ending::Fault));
     assert_eq!(names(desk.data.journals()), [""; 0]);
-    assert!(names(desk.data.recordings()).contains(&"boot-1.tcx".into()));
+    assert_eq!(names(desk.data.recordings()), ["boot-1.fit", "boot-1.json", "boot-1.receipt.json", "boot-1.tcx"]);
 }
 
 #[test]

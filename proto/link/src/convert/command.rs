@@ -1,10 +1,10 @@
 //! Commands and their replies.
 
-use spotter_model::gym::{Answer, Armed, Command, Echo, Refusal, Reply, Request, Start};
+use spotter_model::gym::{Adjustment, Answer, Armed, Command, Echo, Refusal, Reply, Request, Start};
 use spotter_model::workout::{Thresholds, Workout};
 
 use super::{Checked, Unreadable, finite, parse, parse_some, reading, required, unreadable};
-use crate::wire::{self, command, reply};
+use crate::wire::{self, adjustment, command, reply};
 
 pub(super) fn read(command: wire::Command) -> Result<Request, Refusal> {
     let Some(kind) = command.kind else {
@@ -27,6 +27,11 @@ pub(super) fn read(command: wire::Command) -> Result<Request, Refusal> {
             command::Kind::SetSpeedKmh(speed) => Command::SetSpeed(finite("speed_kmh", speed)?),
             command::Kind::SetInclinePct(incline) => Command::SetIncline(finite("incline_pct", incline)?),
             command::Kind::SetPowerW(power) => Command::SetPower(finite("power_w", power)?),
+            command::Kind::Adjust(adjustment) => Command::Adjust(adjustment.try_into()?),
+            command::Kind::ListDevices(wire::ListDevices { scan }) => Command::ListDevices { scan },
+            command::Kind::Pair(wire::Pair { role, address }) => {
+                Command::Pair { role: parse("role", &role)?, address: parse_some("address", address)? }
+            }
         };
         Ok(Request { athlete: athlete?, command, echo: Some(required("echo", echo?)?) })
     };
@@ -50,6 +55,11 @@ impl From<Request> for wire::Command {
             Command::SetSpeed(speed) => command::Kind::SetSpeedKmh(speed.0),
             Command::SetIncline(incline) => command::Kind::SetInclinePct(incline.0),
             Command::SetPower(power) => command::Kind::SetPowerW(power.0),
+            Command::Adjust(adjustment) => command::Kind::Adjust(adjustment.into()),
+            Command::ListDevices { scan } => command::Kind::ListDevices(wire::ListDevices { scan }),
+            Command::Pair { role, address } => {
+                command::Kind::Pair(wire::Pair { role: role.to_string(), address: address.map(Into::into) })
+            }
         };
         Self { id: 0, athlete: request.athlete.into(), echo: request.echo.map(Into::into), kind: Some(kind) }
     }
@@ -63,6 +73,7 @@ pub(super) fn write_reply(reply: Reply) -> reply::Kind {
             reply::Kind::Armed(wire::Armed { recording_id: recording.into(), state: state.to_string(), instruction })
         }
         Ok(Answer::Target(target)) => reply::Kind::Target(target.into()),
+        Ok(Answer::Devices(inventory)) => reply::Kind::Devices(inventory.into()),
         Ok(Answer::Done(text)) => reply::Kind::Done(text),
     }
 }
@@ -78,6 +89,7 @@ pub(super) fn read_reply(kind: Option<reply::Kind>) -> Reply {
                 instruction: armed.instruction,
             })),
             reply::Kind::Target(target) => Ok(Answer::Target(target.try_into()?)),
+            reply::Kind::Devices(inventory) => Ok(Answer::Devices(inventory.into())),
             reply::Kind::Done(text) => Ok(Answer::Done(text)),
         })
     };
@@ -85,6 +97,39 @@ pub(super) fn read_reply(kind: Option<reply::Kind>) -> Reply {
         let message = format!("the agent's answer cannot be read ({error}); it may have acted, so call get_status");
         Err(Refusal::new("unreadable_answer", message))
     })
+}
+
+impl From<Adjustment> for wire::Adjustment {
+    fn from(adjustment: Adjustment) -> Self {
+        use adjustment::{Extension, Kind, Mark};
+        let kind = match adjustment {
+            Adjustment::Pause => Kind::Pause(Mark {}),
+            Adjustment::Resume => Kind::Resume(Mark {}),
+            Adjustment::Skip { step } => Kind::Skip(step),
+            Adjustment::Back { step } => Kind::Back(step),
+            Adjustment::Extend { step, seconds } => Kind::Extend(Extension { step, seconds }),
+            Adjustment::Scale { percent } => Kind::ScalePct(percent),
+            Adjustment::Cue { text } => Kind::Cue(text),
+        };
+        Self { kind: Some(kind) }
+    }
+}
+
+impl TryFrom<wire::Adjustment> for Adjustment {
+    type Error = Unreadable;
+
+    fn try_from(adjustment: wire::Adjustment) -> Checked<Self> {
+        use adjustment::{Extension, Kind};
+        Ok(match required("action", adjustment.kind)? {
+            Kind::Pause(_) => Self::Pause,
+            Kind::Resume(_) => Self::Resume,
+            Kind::Skip(step) => Self::Skip { step },
+            Kind::Back(step) => Self::Back { step },
+            Kind::Extend(Extension { step, seconds }) => Self::Extend { step, seconds },
+            Kind::ScalePct(percent) => Self::Scale { percent: finite("percent", percent)? },
+            Kind::Cue(text) => Self::Cue { text },
+        })
+    }
 }
 
 impl From<Echo> for wire::Echo {

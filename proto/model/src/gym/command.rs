@@ -1,8 +1,8 @@
 use serde::{Deserialize, Serialize};
 
-use super::{State, TargetStatus};
+use super::{Inventory, Role, State, TargetStatus};
 use crate::workout::{Thresholds, Workout};
-use crate::{AthleteName, BootId, Grade, Kph, RecordingId, Watts, WorkoutId, words};
+use crate::{Address, AthleteName, BootId, Grade, Kph, RecordingId, Watts, WorkoutId, words};
 
 /// Everything a remote caller can ask. Starting a belt is not among it. A repeat of any command is harmless.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -13,6 +13,15 @@ pub enum Command {
     SetSpeed(Kph),
     SetIncline(Grade),
     SetPower(Watts),
+    Adjust(Adjustment),
+    ListDevices {
+        scan: bool,
+    },
+    /// No address unpairs.
+    Pair {
+        role: Role,
+        address: Option<Address>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -48,6 +57,7 @@ pub enum Answer {
     Stop(StopReport),
     Armed(Armed),
     Target(TargetStatus),
+    Devices(Inventory),
     /// Carried out; the text says what changed.
     Done(String),
 }

@@ -1,7 +1,7 @@
 //! Which agent a call means, and how much of it the caller may see.
 
 use spotter_model::AthleteName;
-use spotter_model::gym::{Progress, Status};
+use spotter_model::gym::{DeviceStatus, Progress, Role, Status};
 use spotter_model::text::excerpt;
 
 use crate::directory::{Agent, Directory};
@@ -34,6 +34,14 @@ impl Access {
     /// Whether the agent's own sentences may be shown: they can name a workout, a speed or a heart rate.
     pub fn shows_messages(self) -> bool {
         matches!(self, Self::Full | Self::Between { caller_was_last: true })
+    }
+
+    /// Whether a strap is connected says when its wearer trains.
+    pub fn shows_device(self, call: &Call, agent: &Agent, device: &DeviceStatus) -> bool {
+        match &device.athlete {
+            Some(name) => owns(call, agent, Some(name)),
+            None => device.role != Role::Strap || self == Self::Full || !device.connected,
+        }
     }
 }
 

@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use spotter_model::gym::{
-    DeviceStatus, Ending, Metric, Metrics, PauseCause, Readings, Role, State, Status, StepProgress, StopOutcome,
-    StopReport, TargetStatus, Upload, Warning,
+    DeviceStatus, Ending, Metric, Metrics, PauseCause, Readings, State, Status, StepProgress, StopOutcome, StopReport,
+    TargetStatus, Upload, Warning,
 };
 use spotter_model::{Bpm, Grade, Kph, Meters, Millis, RecordingId, Rpm, Spm, Sport, Watts, WorkoutId, words};
 
@@ -130,10 +130,7 @@ fn shown(call: &Call, agent: &Agent, Live { status, age, .. }: Live) -> GymStatu
     let access = Access::of(call, agent, &status);
     let Status { state, workout, targets, readings, metrics, mut devices, cue, warnings, stop, last_workouts, .. } =
         status;
-    devices.retain(|device| match &device.athlete {
-        Some(name) => owns(call, agent, Some(name)),
-        None => device.role != Role::Strap || access == Access::Full,
-    });
+    devices.retain(|device| access.shows_device(call, agent, device));
     let last = last_workouts.into_iter().find(|last| owns(call, agent, last.athlete.as_ref()));
     let mut view = GymStatus {
         online: true,

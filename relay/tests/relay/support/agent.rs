@@ -144,6 +144,8 @@ impl Script {
             Command::SetSpeed(speed) => set(TargetKind::Speed, speed.0),
             Command::SetIncline(incline) => set(TargetKind::Incline, incline.0),
             Command::SetPower(power) => set(TargetKind::Power, power.0),
+            Command::Adjust(_) | Command::Pair { .. } => Ok(Answer::Done("Done.".into())),
+            Command::ListDevices { .. } => Ok(Answer::Devices(Default::default())),
         }
     }
 }

@@ -167,7 +167,7 @@ impl Referee {
     pub fn check_reply(&self, reply: &Reply, waited: Duration, gym: &Gym) {
         let promised = match reply {
             Ok(Answer::Stop(_) | Answer::Target(_)) => 3,
-            Ok(Answer::Done(_)) => 0,
+            Ok(Answer::Done(_) | Answer::Devices(_)) => 0,
             Ok(Answer::Armed(_)) | Err(_) => 13,
         };
         assert!(waited <= Duration::from_secs(promised), "{reply:?} took {waited:?}");
