@@ -2,18 +2,14 @@
 
 use std::process::Command;
 
-use crate::harness::{Demo, easy_40, tempo_30};
+use crate::harness::{Demo, easy_40, python, setting, tempo_30};
 
-fn setting(name: &str) -> String {
-    std::env::var(name).unwrap_or_else(|_| panic!("{name} is not set: run this through tests/full"))
-}
-
-fn drive(mut client: Command) {
+fn drive(mut client: Command, mode: &str) {
     let folder = tempfile::tempdir().unwrap();
     let demo = Demo::new(folder.path(), &["--empty", "--time-scale", "100"]);
     let mut brief = demo.ready.clone();
     (brief["run"], brief["ride"]) = (easy_40(), tempo_30());
-    let output = client.arg(brief.to_string()).output().unwrap();
+    let output = client.arg(mode).arg(brief.to_string()).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 
     let files = std::fs::read_dir(folder.path().join("recordings")).unwrap().map(|file| file.unwrap().path());
@@ -24,15 +20,9 @@ fn drive(mut client: Command) {
     assert!(checked.status.success(), "{}", String::from_utf8_lossy(&checked.stderr));
 }
 
-fn python(mode: &str) -> Command {
-    let mut command = Command::new(format!("{}/python/bin/python", setting("SPOTTER_TEST_TOOLS")));
-    command.args([concat!(env!("CARGO_MANIFEST_DIR"), "/clients/workouts.py"), mode]);
-    command
-}
-
-fn typescript(mode: &str) -> Command {
+fn typescript() -> Command {
     let mut command = Command::new("node");
-    command.args([concat!(env!("CARGO_MANIFEST_DIR"), "/clients/workouts.cjs"), mode]);
+    command.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/clients/workouts.cjs"));
     command.env("NODE_PATH", format!("{}/node/node_modules", setting("SPOTTER_TEST_TOOLS")));
     command
 }
@@ -40,24 +30,24 @@ fn typescript(mode: &str) -> Command {
 #[test]
 #[ignore = "needs the Python MCP client and xmllint"]
 fn python_speaking_2026() {
-    drive(python("2026-07-28"));
+    drive(python("workouts.py"), "2026-07-28");
 }
 
 #[test]
 #[ignore = "needs the Python MCP client and xmllint"]
 fn python_speaking_2025() {
-    drive(python("legacy"));
+    drive(python("workouts.py"), "legacy");
 }
 
 #[test]
 #[ignore = "needs the TypeScript MCP clients and xmllint"]
 fn typescript_speaking_2026() {
-    drive(typescript("2026-07-28"));
+    drive(typescript(), "2026-07-28");
 }
 
 /// This one is the strictest about schemas.
 #[test]
 #[ignore = "needs the TypeScript MCP clients and xmllint"]
 fn typescript_sdk_1_speaking_2025() {
-    drive(typescript("legacy"));
+    drive(typescript(), "legacy");
 }

@@ -6,6 +6,7 @@
 
 mod clients;
 mod demo;
+mod doctor;
 mod faults;
 mod harness;
 mod local;

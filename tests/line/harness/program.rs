@@ -8,13 +8,25 @@ use std::sync::mpsc;
 
 use super::{PATIENCE, eventually};
 
-fn command(program: &str, folder: &Path, arguments: &[&str]) -> Command {
+pub fn command(program: &str, folder: &Path, arguments: &[&str]) -> Command {
     let path = std::env::current_exe().unwrap().parent().unwrap().with_file_name(program);
     assert!(path.exists(), "{} is missing: run `cargo test` in the workspace's root", path.display());
     let mut command = Command::new(path);
     // No setting of this machine may leak in, and a zone far from UTC shows up mistakes with dates.
     command.env_clear().env("TZ", "Pacific/Auckland").stdin(Stdio::null());
     command.args(arguments).arg("--data-dir").arg(folder);
+    command
+}
+
+/// One that `tests/full` makes.
+pub fn setting(name: &str) -> String {
+    std::env::var(name).unwrap_or_else(|_| panic!("{name} is not set: run this through tests/full"))
+}
+
+/// A script of `tests/clients`.
+pub fn python(script: &str) -> Command {
+    let mut command = Command::new(format!("{}/python/bin/python", setting("SPOTTER_TEST_TOOLS")));
+    command.arg(format!("{}/clients/{script}", env!("CARGO_MANIFEST_DIR")));
     command
 }
 

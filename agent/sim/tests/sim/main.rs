@@ -4,4 +4,5 @@ mod athlete;
 mod client;
 mod machines;
 mod quirks;
+mod replay;
 mod server;

@@ -1,6 +1,8 @@
 use prost::Message;
 use serde_json::json;
-use spotter_model::gym::{Answer, Armed, Command, Echo, Refusal, Request, Start, State, Status, StopOutcome};
+use spotter_model::gym::{
+    Adjustment, Answer, Armed, Command, Echo, Inventory, Refusal, Request, Role, Start, State, Status, StopOutcome,
+};
 use spotter_model::workout::{Thresholds, Workout};
 use spotter_model::{BootId, Grade, Kph, Watts};
 
@@ -44,6 +46,16 @@ fn all_that_an_agent_says_survives_the_wire() {
         Ok(Answer::Armed(Armed { recording: boot.recording(1), state: State::Ready, instruction: "Pedal".into() })),
         Ok(Answer::Target(full_status().targets[0])),
         Ok(Answer::Done("done".into())),
+        Ok(Answer::Devices(Inventory::default())),
+        Ok(Answer::Devices(Inventory { paired: vec![], nearby: Some(vec![]) })),
+        Ok(Answer::Devices(
+            serde_json::from_value(json!({
+                "paired": [{"role": "trainer", "address": "C4:7F:51:0A:12:9E", "connected": true, "doubled": false,
+                    "obeys": {"speed": true, "power": false, "stop": true}}],
+                "nearby": [{"address": "C4:7F:51:0A:12:9F", "name": "K", "roles": ["trainer", "power_meter"],
+                    "signal_dbm": -60, "connected": true}]}))
+            .unwrap(),
+        )),
     ];
     let replies = replies.map(|reply| FromAgent::Reply { id: CommandId(8), reply, heartbeat: heartbeat.clone() });
     let others = [
@@ -63,6 +75,16 @@ fn all_that_a_relay_says_survives_the_wire() {
     let start = Start { workout_id: "t".parse().ok(), workout: Workout::from_json(document).unwrap(), thresholds };
     let commands = [
         Command::Stop,
+        Command::Adjust(Adjustment::Pause),
+        Command::Adjust(Adjustment::Resume),
+        Command::Adjust(Adjustment::Skip { step: 2 }),
+        Command::Adjust(Adjustment::Back { step: 3 }),
+        Command::Adjust(Adjustment::Extend { step: 4, seconds: 60 }),
+        Command::Adjust(Adjustment::Scale { percent: 92.5 }),
+        Command::Adjust(Adjustment::Cue { text: "走".into() }),
+        Command::ListDevices { scan: true },
+        Command::Pair { role: Role::Strap, address: None },
+        Command::Pair { role: Role::Trainer, address: "C4:7F:51:0A:12:9E".parse().ok() },
         Command::Start(Box::new(start)),
         Command::SetSpeed(Kph(8.1)),
         Command::SetIncline(Grade(0.0)),
