@@ -161,7 +161,9 @@ async fn keep(
             if was_connected {
                 backoff.reset();
             }
-            failures = if was_connected || error == RadioError::NotFound { 0 } else { failures + 1 };
+            // A daemon or an adapter that is away says nothing against the cache, and without it reconnecting is slower.
+            let suspect = matches!(error, RadioError::Lacks(_) | RadioError::TimedOut(_) | RadioError::Failed(_));
+            failures = if suspect && !was_connected { failures + 1 } else { 0 };
             if failures == FAILURES_BEFORE_FORGETTING {
                 adapter.forget(&device.address).await;
             }

@@ -139,3 +139,14 @@ pub fn real(settings: &RadioSettings) -> anyhow::Result<Arc<dyn Radio>> {
         RadioLibrary::Btleplug => anyhow::bail!("this build has no btleplug radio; build with `--features btleplug`"),
     }
 }
+
+#[cfg(all(test, not(feature = "btleplug")))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_radio_that_the_build_lacks_is_refused_with_the_fix() {
+        let refusal = real(&RadioSettings { library: RadioLibrary::Btleplug, adapter: None }).err().unwrap();
+        assert!(refusal.to_string().contains("--features btleplug"));
+    }
+}

@@ -43,9 +43,8 @@ impl Adapter {
     /// Safe to cancel.
     pub async fn find(&self, address: &Address) -> Result<(), RadioError> {
         // Time spent giving way says nothing about the device, so it does not count as searching.
-        let search = || async {
-            self.clock.within(SEARCH, self.radio.find(address)).await.unwrap_or(Err(RadioError::NotFound))
-        };
+        let search =
+            || async { self.clock.within(SEARCH, self.radio.find(address)).await.unwrap_or(Err(RadioError::NotFound)) };
         self.limit("waiting for the adapter", GIVING_WAY, self.sharing(search)).await
     }
 

@@ -61,6 +61,10 @@ impl Bluez {
         let adapter = session.adapter(name.ok_or(RadioError::NoAdapter(wanted))?)?;
         if !adapter.is_powered().await? {
             adapter.set_powered(true).await.map_err(|error| match RadioError::from(error) {
+                // The daemon has just started, and is switching it on itself.
+                RadioError::Failed(cause) if cause.contains("Error.Busy") => {
+                    RadioError::Failed("the Bluetooth adapter is still starting".into())
+                }
                 RadioError::Failed(cause) => RadioError::Blocked(cause),
                 other => other,
             })?;
