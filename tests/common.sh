@@ -15,6 +15,15 @@ stage() {
   return $status
 }
 
+# venv FOLDER REQUIREMENTS: makes a Python environment, unless the folder holds one with those packages.
+venv() {
+  ! cmp -s "$2" "$1/installed" || return 0
+  python3 -c 'import ensurepip' 2>/dev/null || debian python3-venv
+  python3 -m venv --clear "$1"
+  stage "Python packages of $2" 600 "$1/bin/pip" install -q -r "$2"
+  cp "$2" "$1/installed"
+}
+
 # debian PACKAGE...: installs those that are missing.
 debian() {
   local missing=() package root=()
