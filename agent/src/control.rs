@@ -11,8 +11,8 @@ use std::time::Duration;
 
 use spotter_engine::{Caller, Controller, Freshness, Moment, Output, Ticket};
 use spotter_link::Heartbeat;
-use spotter_model::BootId;
 use spotter_model::gym::{Answer, LastWorkout, Refusal, Reply, State, Status};
+use spotter_model::{AthleteName, BootId};
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
@@ -38,6 +38,7 @@ pub struct Control {
     errands: Errands,
     capture: Option<Capture>,
     relay: watch::Receiver<Relay>,
+    household: Vec<AthleteName>,
     scribe: Scribe,
     outbox: Arc<Outbox>,
     /// The outbox's newest recording of each athlete, for those who have not trained since the agent started.
@@ -63,11 +64,13 @@ pub struct Parts {
     pub outbox: Arc<Outbox>,
     pub capture: Option<Capture>,
     pub relay: watch::Receiver<Relay>,
+    /// Those with a section in the settings.
+    pub household: Vec<AthleteName>,
 }
 
 impl Control {
     pub fn new(boot: BootId, parts: Parts) -> (Self, Handle) {
-        let Parts { engine, devices, errands, scribe, outbox, capture, relay } = parts;
+        let Parts { engine, devices, errands, scribe, outbox, capture, relay, household } = parts;
         let heartbeats = watch::Sender::new(Heartbeat { number: 0, status: engine.status() });
         let (handle, asks) = Handle::new(heartbeats.subscribe());
         let control = Self {
@@ -80,6 +83,7 @@ impl Control {
             outbox,
             capture,
             relay,
+            household,
             asks,
             freshness: Freshness::new(boot),
             real_time: Clock::real(),
@@ -217,7 +221,7 @@ impl Control {
         if status.state != State::Idle {
             status.warnings.extend(self.devices.warnings());
         }
-        status.warnings.extend(self.scribe.warning());
+        status.warnings.extend(self.scribe.warning().into_iter().chain(self.strangers()));
         for last in &mut status.last_workouts {
             last.upload = last.recording.as_ref().map(|id| self.outbox.upload(id));
             last.athlete = last.recording.as_ref().and_then(|id| self.outbox.owner(id)).or(last.athlete.take());

@@ -87,6 +87,7 @@ impl Agent {
             scribe: Scribe::start(data.clone(), outbox.clone())?,
             outbox: outbox.clone(),
             capture,
+            household: settings.athletes.keys().cloned().collect(),
             relay: relay.subscribe(),
         };
         let (control, handle) = Control::new(boot.clone(), parts);

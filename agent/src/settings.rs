@@ -9,10 +9,10 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
 
-use spotter_engine::{DeviceSettings, Habits, Limits, Priority, SpeedUnit};
+use spotter_engine::{DeviceSettings, Habits, InclineMap, Limits, Priority, SpeedUnit};
 use spotter_model::gym::{Role, Source};
 use spotter_model::workout::Thresholds;
-use spotter_model::{Address, AthleteName, BadId, Kph};
+use spotter_model::{Address, AthleteName, BadId, Grade, Kph};
 use spotter_sim::Device;
 
 pub use self::edit::Edit;
@@ -142,7 +142,7 @@ impl Settings {
             };
             let strap = strap.filter(|address| !simulated || Device::at(address).is_some());
             if let Some(address) = strap {
-                engine.devices.retain(|device| !(simulated && device.address == address));
+                engine.devices.retain(|device| !(simulated && device.athlete.is_none() && device.address == address));
                 engine
                     .devices
                     .push(DeviceSettings { athlete: Some(name.clone()), ..DeviceSettings::new(Role::Strap, address) });
@@ -204,6 +204,7 @@ fn device(role: Role, mut section: Section, environment: &Environment, simulated
         device.target_unit = section.word("target_unit");
         device.reading_unit = section.word("reading_unit").unwrap_or(device.reading_unit);
         device.incline_step = section.number("incline_step_pct", 0.1..=5.0);
+        device.incline_map = section.read("incline_map", incline_map).unwrap_or_default();
     }
     if role == Role::PowerMeter {
         const SIDE: &str = "POWER_METER_SIDE";
@@ -223,6 +224,16 @@ fn device(role: Role, mut section: Section, environment: &Environment, simulated
         _ => simulated.then_some(stand_in)?,
     };
     Some(device)
+}
+
+fn incline_map(value: &toml::Value) -> Result<InclineMap, String> {
+    let pairs = value.clone().try_into::<Vec<[f64; 2]>>().ok();
+    let pairs =
+        pairs.filter(|pairs| pairs.iter().all(|[incline, number]| incline.abs() <= 40.0 && number.abs() <= 3276.0));
+    let map = pairs.and_then(|pairs| InclineMap::new(pairs.into_iter().map(|pair| pair.map(Grade)).collect()));
+    map.ok_or(
+        "must be two or more rising pairs of a true incline and the machine's number, as in [[0, 6], [15, 100]]".into(),
+    )
 }
 
 fn limits(mut section: Section) -> Limits {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Gym, easy_40, eventually, recording, run_typing, tempo_30, when, writes};
+use crate::harness::{Gym, Running, easy_40, eventually, recording, run_typing, tempo_30, when, writes};
 
 const TRAINER: &str = "C0:51:4D:00:00:02";
 
@@ -68,6 +68,23 @@ fn guided_pairing_finds_a_treadmills_units_at_walking_pace() {
         let status = gym.client.wait_for(|status| status["elapsed_secs"].as_u64() > Some(40));
         assert!((status["speed_kmh"].as_f64().unwrap() - 8.0).abs() < 0.2, "{profile}: {status}");
     }
+}
+
+#[test]
+fn interrupting_the_unit_check_stops_the_belt() {
+    let gym = Gym::new(&["--nobody", "--time-scale", "3"]);
+    let mut pairing = Running::start("spotter-agent", &gym.agent_dir(), &["pair", "treadmill"]);
+    pairing.type_in("1\n2\n");
+    gym.wait_locally(|status| status["readings"]["speed_kmh"] == 3.0);
+    assert!(!pairing.terminate().success());
+    assert!(writes(&gym.agent_dir(), "treadmill").contains(&"0801".into()));
+}
+
+#[test]
+fn settings_for_a_misspelt_athlete_are_pointed_out() {
+    let gym = Gym::with_settings("[athletes.Ada]\nheart_rate_ceiling_bpm = 150", &[]);
+    gym.client.wait_for(|status| status["warnings"][0]["code"] == "unknown_athlete");
+    assert!(gym.locally(&["doctor"]).unwrap_err().contains("the athlete Ada apply to nobody"));
 }
 
 #[test]

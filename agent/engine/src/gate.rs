@@ -5,6 +5,7 @@
 
 mod envelope;
 
+use std::cmp::Ordering;
 use std::time::Duration;
 
 use spotter_gatt::{ControlRequest, PowerRequest, Simulation, Target, Uuid16};
@@ -13,6 +14,7 @@ use spotter_model::{Grade, Kph, MachineKind, Watts};
 
 pub(crate) use self::envelope::Envelope;
 use crate::controller::GoPressed;
+use crate::incline_map::InclineMap;
 use crate::packet::Capabilities;
 use crate::settings::{DeviceId, DeviceSettings, Limits, SpeedUnit};
 use crate::time::Moment;
@@ -69,6 +71,7 @@ pub(crate) struct Gate {
     envelope: Envelope,
     capabilities: Capabilities,
     target_unit: Option<SpeedUnit>,
+    incline_map: InclineMap,
     speed_up: Kph,
     armed: bool,
     pace: Pace,
@@ -107,6 +110,7 @@ impl Gate {
             envelope: Envelope::new(limits, settings, &capabilities),
             capabilities,
             target_unit: settings.target_unit,
+            incline_map: settings.incline_map.clone(),
             speed_up: limits.speed_up,
             armed: false,
             pace: Pace::Unknown,
@@ -196,7 +200,7 @@ impl Gate {
         let speed = match self.pace {
             Pace::Starting => self.envelope.lowest_speed.min(wanted),
             Pace::Written(written) if wanted == written => return None,
-            Pace::Written(written) if wanted < written => wanted,
+            Pace::Written(written) if wanted <= written => wanted,
             Pace::Unknown if wanted <= belt => wanted,
             Pace::Written(_) | Pace::Unknown => self.next_rung(belt, sight, now)?.min(wanted),
         };
@@ -209,12 +213,11 @@ impl Gate {
             return None;
         }
         let wanted = self.nearest_incline(wanted);
-        let lowers = self.incline.is_some_and(|written| wanted < written);
-        if self.incline == Some(wanted) || !(lowers || sight.fresh) {
+        if !is_due(self.incline.and_then(|written| wanted.partial_cmp(&written)), sight) {
             return None;
         }
         self.incline = Some(wanted);
-        Some(self.permit(&ControlRequest::Set(Target::Incline(wanted))))
+        Some(self.permit(&ControlRequest::Set(Target::Incline(self.incline_map.to_machine(wanted)))))
     }
 
     pub fn load(&mut self, wanted: Load, sight: Sight) -> Option<Permitted> {
@@ -224,12 +227,12 @@ impl Gate {
             }
             Load::Slope(slope) => (TargetKind::Slope, self.envelope.check_slope(slope), wanted),
         };
-        let lowers = match (self.load, wanted) {
-            (Some(Load::Power(written)), Load::Power(wanted)) => wanted < written,
-            (Some(Load::Slope(written)), Load::Slope(wanted)) => wanted < written,
-            _ => false,
+        let change = match (self.load, wanted) {
+            (Some(Load::Power(written)), Load::Power(wanted)) => wanted.partial_cmp(&written),
+            (Some(Load::Slope(written)), Load::Slope(wanted)) => wanted.partial_cmp(&written),
+            _ => None,
         };
-        if !self.may_write(kind) || within.is_err() || self.load == Some(wanted) || !(lowers || sight.fresh) {
+        if !self.may_write(kind) || within.is_err() || !is_due(change, sight) {
             return None;
         }
         self.load = Some(wanted);
@@ -276,6 +279,15 @@ impl Gate {
 /// A power meter moves nothing, so this needs no arming.
 pub(crate) fn zero_offset(meter: DeviceId) -> Permitted {
     Permitted { device: meter, characteristic: Uuid16::POWER_CONTROL_POINT, bytes: PowerRequest::ZeroOffset.encode() }
+}
+
+/// `change` is how a target compares with the one in force, if that is known. Only lowering needs no fresh readings.
+fn is_due(change: Option<Ordering>, sight: Sight) -> bool {
+    match change {
+        Some(Ordering::Equal) => false,
+        Some(Ordering::Less) => true,
+        Some(Ordering::Greater) | None => sight.fresh,
+    }
 }
 
 fn set_load(load: Load) -> ControlRequest {

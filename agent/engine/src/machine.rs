@@ -2,12 +2,14 @@
 
 mod belt;
 mod control;
+mod descent;
 mod drive;
 mod follower;
 mod freeze;
 mod halt;
 mod mileage;
 mod port;
+mod presses;
 mod reports;
 mod writes;
 
@@ -25,6 +27,7 @@ pub use self::halt::Goal;
 use self::halt::{Halt, Outset};
 use self::mileage::Mileage;
 use self::port::Port;
+use self::presses::Presses;
 pub use self::reports::MachineEvent;
 use crate::controller::GoPressed;
 use crate::gate::{Envelope, Gate, Sight};
@@ -53,6 +56,8 @@ pub struct Machine {
     go: Option<Timed<GoPressed>>,
     may_start_until: Moment,
     release_due: bool,
+    /// Lifts the lock that a runaway put on speed control, for one workout.
+    checking_unit: bool,
 }
 
 /// What is true only of one connection.
@@ -63,7 +68,12 @@ struct Link {
     belt: Belt,
     freeze: FreezeCheck,
     mileage: Mileage,
+    /// Only where the console cannot announce them.
+    presses: Option<Presses>,
     opened_at: Moment,
+    first_motion_at: Option<Moment>,
+    /// Its readings have moved, or gone on for long enough to be believed.
+    awake: bool,
     /// A belt's speed, or a trainer's power.
     motion: Option<Timed<f64>>,
     /// Any data; a trainer's fields may come on separate clocks.
@@ -91,6 +101,7 @@ impl Machine {
             go: None,
             may_start_until: Moment::START,
             release_due: false,
+            checking_unit: false,
         }
     }
 
@@ -99,7 +110,7 @@ impl Machine {
         self.disarm();
         self.link = capabilities.map(|capabilities| {
             self.gate = Gate::new(self.id, self.kind, &self.limits, &self.settings, capabilities);
-            Link { opened_at: now, ..Link::default() }
+            Link { opened_at: now, presses: (!capabilities.announces).then(Presses::default), ..Link::default() }
         });
         if let Some(halt) = &mut self.halt {
             halt.handle_link(self.link.is_some(), now);
@@ -113,7 +124,11 @@ impl Machine {
 
     pub fn let_go(&mut self) {
         self.disarm();
-        (self.engaged, self.release_due) = (false, false);
+        (self.engaged, self.release_due, self.checking_unit) = (false, false, false);
+    }
+
+    pub fn begin_unit_check(&mut self) {
+        self.checking_unit = true;
     }
 
     /// Only on a local act. With `go`, a belt that is not moving is started.
@@ -158,6 +173,7 @@ impl Machine {
                     suspect: self.learned.unsettled || motion.is_some_and(|motion| motion > 0.0),
                     shown_motion: self.learned.shown_motion,
                     may_start_until: self.may_start_until,
+                    lowest_speed: self.envelope().lowest_speed(),
                 };
                 self.halt = Some(Halt::new(goal, outset, now));
             }
@@ -227,7 +243,8 @@ impl Machine {
     }
 
     pub fn is_speed_control_off(&self) -> bool {
-        self.learned.runaway.is_some_and(|runaway| runaway.target_unit == self.settings.target_unit)
+        !self.checking_unit
+            && self.learned.runaway.is_some_and(|runaway| runaway.target_unit == self.settings.target_unit)
     }
 
     /// How long this connection has gone without a reading.

@@ -49,6 +49,7 @@ impl Handshake {
 pub struct Greeting {
     pub advertised_name: Option<String>,
     pub reads: Vec<(Uuid16, Vec<u8>)>,
+    pub subscribed: Vec<Uuid16>,
 }
 
 impl Greeting {
@@ -69,6 +70,7 @@ impl Greeting {
         let settable = self.read(Uuid16::MACHINE_FEATURES, Features::decode).and_then(|features| features.settable);
         Capabilities {
             settable,
+            announces: self.subscribed.contains(&Uuid16::MACHINE_STATUS),
             speed: self.read(Uuid16::SPEED_RANGE, SpeedRange::decode).map(Span::of),
             incline: self.read(Uuid16::INCLINE_RANGE, InclineRange::decode).map(Span::of),
             power: self.read(Uuid16::POWER_RANGE, PowerRange::decode).map(Span::of),
@@ -80,6 +82,8 @@ impl Greeting {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Capabilities {
     pub settable: Option<Settable>,
+    /// It has a status characteristic, through which to tell of its console.
+    pub announces: bool,
     pub speed: Option<Span>,
     pub incline: Option<Span>,
     pub power: Option<Span>,
@@ -155,7 +159,11 @@ impl Packet {
                 Self::Machine(MachineData {
                     speed: data.speed.value().map(in_kph),
                     // Some send a level number here, from 60 to 1000.
-                    incline: data.incline.value().filter(|incline| incline.abs() <= Grade(45.0)),
+                    incline: data
+                        .incline
+                        .value()
+                        .map(|number| device.incline_map.to_true(number))
+                        .filter(|incline| incline.abs() <= Grade(45.0)),
                     distance: data.distance.value(),
                     elapsed_s: data.elapsed_s.value().map(|seconds| seconds as u32),
                     steps: data.steps.value(),

@@ -65,6 +65,10 @@ pub enum Refused {
     Expired(&'static str),
     #[error("the agent is shutting down")]
     ShuttingDown,
+    #[error(
+        "a heart-rate ceiling is set on this agent, so its straps are changed beside it, with `spotter-agent pair strap`"
+    )]
+    StrapGuardsCeiling,
     #[error("the power meter {0}")]
     NotCalibrated(&'static str),
 }
@@ -89,7 +93,7 @@ impl Refused {
             Self::NotWaiting(_) => "not_waiting",
             Self::WrongMachine(_) => "wrong_machine",
             Self::NotYours => "not_your_workout",
-            Self::NeedsLocalAct => "needs_local_act",
+            Self::NeedsLocalAct | Self::StrapGuardsCeiling => "needs_local_act",
             Self::WrongStep { .. } => "wrong_step",
             Self::Invalid(_) => "invalid_argument",
             Self::NotCalibrated(_) => "not_calibrated",

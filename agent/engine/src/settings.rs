@@ -6,6 +6,8 @@ use std::time::Duration;
 use spotter_model::gym::{Role, Source};
 use spotter_model::{Address, AthleteName, Bpm, Grade, Kph, Meters, Watts, words};
 
+use crate::incline_map::InclineMap;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Settings {
     pub limits: Limits,
@@ -102,6 +104,7 @@ pub struct DeviceSettings {
     pub reading_unit: SpeedUnit,
     /// For a treadmill whose incline moves in coarser steps than it says.
     pub incline_step: Option<Grade>,
+    pub incline_map: InclineMap,
     pub side: Side,
     pub cadence_counts: CadenceCount,
     pub wheel: Meters,
@@ -116,6 +119,7 @@ impl DeviceSettings {
             target_unit: None,
             reading_unit: SpeedUnit::Kmh,
             incline_step: None,
+            incline_map: InclineMap::default(),
             side: Side::Auto,
             cadence_counts: CadenceCount::Auto,
             // A 700x25c tyre.

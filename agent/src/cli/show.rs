@@ -25,10 +25,13 @@ pub fn nearby(device: &Nearby) -> String {
 
 pub fn settings(settings: &Settings) -> String {
     let limits = &settings.engine.limits;
-    let ceiling = limits.heart_rate_ceiling.map_or("no heart-rate ceiling".into(), |ceiling| ceiling.to_string());
+    let ceiling =
+        limits.heart_rate_ceiling.map_or("no general heart-rate ceiling".into(), |ceiling| ceiling.to_string());
     let limits = format!("{}, {}, {}, {ceiling}", limits.max_speed, limits.max_incline, limits.max_power);
     let devices = settings.engine.devices.iter().map(|device| (device.role.as_str(), device.address.to_string()));
-    table([("settings", "valid".into()), ("limits", limits)].into_iter().chain(devices))
+    let ceilings =
+        settings.engine.ceilings.iter().map(|(athlete, ceiling)| ("ceiling", format!("{ceiling} for {athlete}")));
+    table([("settings", "valid".into()), ("limits", limits)].into_iter().chain(ceilings).chain(devices))
 }
 
 pub fn status_json(response: &Response) -> serde_json::Result<String> {

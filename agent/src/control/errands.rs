@@ -22,7 +22,11 @@ const MOST_NEARBY: usize = 30;
 pub enum Finished {
     Scanned(Vec<Nearby>),
     /// Read, changed and checked; not yet in force or saved.
-    Drafted(Box<Settings>, String),
+    Drafted {
+        edit: Edit,
+        settings: Box<Settings>,
+        text: String,
+    },
     /// With what to tell the asker.
     Done(String),
 }
@@ -56,8 +60,11 @@ impl Errands {
         self.expect_free()?;
         let (file, simulated) = (self.file.clone(), self.simulated);
         self.running.spawn_blocking(move || {
-            let drafted = Settings::edited(&file, &edit, simulated)
-                .map(|(settings, text)| Finished::Drafted(Box::new(settings), text));
+            let drafted = Settings::edited(&file, &edit, simulated).map(|(settings, text)| Finished::Drafted {
+                edit,
+                settings: Box::new(settings),
+                text,
+            });
             (ticket, drafted.map_err(|error| Refusal::new("bad_settings", format!("{error:#}"))))
         });
         Ok(())

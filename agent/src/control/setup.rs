@@ -2,7 +2,7 @@
 
 use spotter_engine::{Errand, Ticket};
 use spotter_model::AthleteName;
-use spotter_model::gym::{Answer, Inventory, Nearby, Refusal, Reply};
+use spotter_model::gym::{Answer, Inventory, Nearby, Refusal, Reply, Warning};
 
 use super::Control;
 use super::errands::Finished;
@@ -26,11 +26,14 @@ impl Control {
         let reply = match finished {
             Ok(Finished::Scanned(nearby)) => self.inventory(Some(nearby)),
             // Only the devices are taken over. Limits change with a restart, which no remote caller can cause.
-            Ok(Finished::Drafted(settings, text)) => {
+            Ok(Finished::Drafted { edit, settings, text }) => {
                 match self.engine.handle_new_devices(settings.engine.devices.clone(), self.clock.now()) {
                     Ok(()) => {
                         let devices = Devices::start(&settings.engine.devices, &self.errands.adapter);
                         tokio::spawn(std::mem::replace(&mut self.devices, devices).close());
+                        if matches!(edit, Edit::Units { .. }) {
+                            self.engine.handle_units_set(self.clock.now());
+                        }
                         return self.errands.save(ticket, text);
                     }
                     Err(refused) => Err(refused.into()),
@@ -40,6 +43,18 @@ impl Control {
             Err(refusal) => Err(refusal),
         };
         self.reply(ticket, reply);
+    }
+
+    /// A misspelt name would lose its athlete their ceiling without a word.
+    pub(super) fn strangers(&self) -> Vec<Warning> {
+        let known = &self.relay.borrow().athletes;
+        let is_stranger = |name: &&AthleteName| !known.is_empty() && known.iter().all(|known| known.name != **name);
+        let warning = |name| {
+            let message =
+                format!("The agent's settings for the athlete {name} apply to nobody: the relay spells no name so.");
+            Warning::new("unknown_athlete", message)
+        };
+        self.household.iter().filter(is_stranger).map(warning).collect()
     }
 
     /// With one athlete, a strap is simply the strap.

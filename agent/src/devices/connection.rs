@@ -39,7 +39,7 @@ impl Connection {
         if !peripheral.has(plan.essential) {
             return Err(RadioError::Lacks(plan.essential));
         }
-        let mut greeting = Greeting { advertised_name: peripheral.name(), reads: vec![] };
+        let mut greeting = Greeting { advertised_name: peripheral.name(), ..Greeting::default() };
         for &uuid in plan.reads.iter().filter(|uuid| peripheral.has(**uuid)) {
             match adapter.limit("a read", CALL, peripheral.read(uuid)).await {
                 Ok(bytes) => greeting.reads.push((uuid, bytes)),
@@ -53,7 +53,10 @@ impl Connection {
                 adapter.clock.sleep(SUBSCRIPTION_GAP).await;
             }
             match adapter.limit("a subscription", CALL, peripheral.subscribe(uuid)).await {
-                Ok(stream) => packets.push(stream.map(move |bytes| (uuid, bytes)).boxed()),
+                Ok(stream) => {
+                    greeting.subscribed.push(uuid);
+                    packets.push(stream.map(move |bytes| (uuid, bytes)).boxed());
+                }
                 // Without these a machine could not be stopped, or its console heard.
                 Err(error) if [plan.essential, Uuid16::CONTROL_POINT].contains(&uuid) => return Err(error),
                 Err(error) => tracing::debug!(%uuid, %error, "passed over a characteristic that does not notify"),

@@ -70,7 +70,7 @@ impl<'a> Section<'a> {
         self.problems.borrow_mut().push(format!("{}{}: {problem}", self.prefix, key.escape_debug()));
     }
 
-    fn read<T>(&mut self, key: &'static str, read: impl FnOnce(&Value) -> Result<T, String>) -> Option<T> {
+    pub fn read<T>(&mut self, key: &'static str, read: impl FnOnce(&Value) -> Result<T, String>) -> Option<T> {
         read(&self.take(key)?).inspect_err(|problem| self.complain(key, problem)).ok()
     }
 

@@ -54,6 +54,15 @@ fn one_device_cannot_have_two_roles() {
 }
 
 #[test]
+fn an_incline_map_must_rise() {
+    assert!(parse("treadmill.incline_map = [[0, 6], [7.5, 40], [15, 100]]", &[], true).is_ok());
+    for map in ["[[0, 6]]", "[[0, 6], [15, 5]]", "[[0, 6], [nan, 9]]", "[1, 2]"] {
+        let error = parse(&format!("treadmill.incline_map = {map}"), &[], true).unwrap_err();
+        assert!(error.to_string().starts_with("treadmill.incline_map: must be"), "{map}");
+    }
+}
+
+#[test]
 fn a_household_has_a_strap_ceiling_and_thresholds_for_each_athlete() {
     let file = "[athletes.ada]\nstrap = 'AA:00:00:00:00:01'\nheart_rate_ceiling_bpm = 170\nftp_w = 200\nthreshold_pace_secs_per_km = 300";
     let settings = parse(file, &[], false).unwrap();

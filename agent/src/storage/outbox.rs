@@ -56,9 +56,15 @@ impl Outbox {
         let outbox = Self { folder, items: Mutex::default(), changes: watch::Sender::new(()) };
         let files = fs::read_dir(&outbox.folder).with_context(|| format!("cannot list {}", outbox.folder.display()))?;
         for file in files.flatten() {
-            let id = file.file_name().to_str().and_then(|name| name.strip_suffix(".json")?.parse().ok());
-            let Some(id) = id else { continue };
-            let kept = load_json(&outbox.path(&id, RECEIPT)).ok().flatten();
+            let id = file
+                .file_name()
+                .to_str()
+                .and_then(|name| name.split('.').next().filter(|_| name.ends_with(".json"))?.parse().ok());
+            let Some(id) = id.filter(|id| !outbox.contains(id)) else { continue };
+            // A receipt stands alone when a full disk took that, and the recording was delivered from memory.
+            let is_enough =
+                |receipt: &Receipt| receipt.relay == Delivery::Delivered || outbox.path(&id, WHOLE).exists();
+            let kept = load_json(&outbox.path(&id, RECEIPT)).ok().flatten().filter(is_enough);
             match kept.map_or_else(|| outbox.recording(&id).map(|recording| Receipt::of(&recording)), Ok) {
                 Ok(receipt) => drop(outbox.items().insert(id, Item { receipt, unsaved: None })),
                 Err(error) => tracing::warn!(%id, "left a recording that cannot be read where it is: {error:#}"),
@@ -115,7 +121,7 @@ impl Outbox {
         self.items().get(id)?.receipt.athlete.clone()
     }
 
-    pub fn contains(&self, id: &RecordingId) -> bool {
+    fn contains(&self, id: &RecordingId) -> bool {
         self.items().contains_key(id)
     }
 

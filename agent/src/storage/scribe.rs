@@ -13,7 +13,7 @@ use anyhow::Context;
 use spotter_engine::{Entry, Memory};
 use spotter_link::MAX_RECORDING_BYTES;
 use spotter_model::RecordingId;
-use spotter_model::gym::Warning;
+use spotter_model::gym::{Delivery, Warning};
 use tokio::sync::watch;
 
 use super::data_dir::{DAMAGED, read_at_most, save_json, sync_folder_of};
@@ -184,12 +184,10 @@ fn recover_one(path: &Path, outbox: &Outbox) -> anyhow::Result<()> {
     let empty = journal.is_empty();
     let recording = journal.into_recording();
     let all_saved = whole && (empty || recording.is_some());
-    if let Some(recording) = recording {
+    // What was delivered may be longer than what a full disk let the journal hold.
+    if let Some(recording) = recording.filter(|one| outbox.upload(&one.header.id).relay != Delivery::Delivered) {
         let (id, seconds) = (recording.header.id.clone(), recording.samples.len());
-        // The crash may have come between saving the whole recording and writing its exports.
-        let delivered = outbox.contains(&id).then(|| outbox.upload(&id).relay);
         outbox.add(recording)?;
-        delivered.map_or(Ok(()), |delivery| outbox.note_delivery(&id, delivery, jiff::Timestamp::now()))?;
         tracing::info!(%id, seconds, "recovered a recording");
     }
     if all_saved {

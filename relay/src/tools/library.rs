@@ -94,8 +94,21 @@ pub async fn create_workout(call: Call, arguments: CreateWorkout) -> Outcome<Cre
     let CreateWorkout { workout_id, name, description, sport, incline_pct, steps } = arguments;
     let workout = Workout::try_from(WorkoutDocument { name, description, sport, incline_pct, steps })
         .map_err(|bad| Failure::invalid(&bad.field, bad.problem))?;
+    let is_derived = workout_id.is_none();
     let id = workout_id.or_else(|| id_from(&workout.name));
     let id = id.ok_or_else(|| Failure::invalid("workout_id", "is required when the name has no letter or digit"))?;
+    // "Hills +5%" and "Hills -5%" give one id, and the second must not cost the first.
+    if is_derived
+        && let Some(other) =
+            call.relay.store.workout(call.athlete(), &id).await?.filter(|other| other.name != workout.name)
+    {
+        let problem = format!(
+            "{:?}, made from the name, is already {:?}; give it to replace that, or another",
+            id.as_str(),
+            other.name
+        );
+        return Err(Failure::invalid("workout_id", problem));
+    }
     match call.relay.store.save_workout(call.athlete(), &id, &workout).await? {
         Saved::LibraryFull => {
             let message = format!("the library holds {MAX_WORKOUTS} workouts; replace one, or use delete_workout");

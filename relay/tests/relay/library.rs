@@ -60,6 +60,17 @@ async fn refusals_name_the_field_and_what_would_work() {
 }
 
 #[tokio::test]
+async fn a_name_that_gives_anothers_id_does_not_replace_it() {
+    let (gym, mut workout) = (Gym::new().await, easy_run());
+    gym.ann.ok("create_workout", workout.clone()).await;
+    workout["name"] = "Easy +40".into();
+    assert_starts(
+        &gym.ann.refused("create_workout", workout).await,
+        "invalid_argument: workout_id: \"easy-40\", made from",
+    );
+}
+
+#[tokio::test]
 async fn a_running_workout_cannot_be_deleted() {
     let gym = Gym::new().await;
     let agent = gym.agent("pi", running(None)).await;

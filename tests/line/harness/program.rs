@@ -56,11 +56,20 @@ impl Running {
         std::fs::create_dir_all(folder).unwrap();
         let log = folder.join(format!("{program}.log"));
         let stderr = File::options().create(true).append(true).open(&log).unwrap();
-        let mut child = command(program, folder, arguments).stdout(Stdio::piped()).stderr(stderr).spawn().unwrap();
+        let mut child = command(program, folder, arguments)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(stderr)
+            .spawn()
+            .unwrap();
         let stdout = BufReader::new(child.stdout.take().unwrap());
         let (sender, lines) = mpsc::sync_channel(64);
         std::thread::spawn(move || stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
         Self { child, log, lines }
+    }
+
+    pub fn type_in(&mut self, text: &str) {
+        self.child.stdin.as_mut().unwrap().write_all(text.as_bytes()).unwrap();
     }
 
     pub fn next_line(&self) -> String {

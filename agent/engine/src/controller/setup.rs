@@ -7,6 +7,7 @@ use spotter_model::{Address, AthleteName, Kph, MachineKind, Sport};
 use super::{Caller, Controller, Output, Ticket, machines};
 use crate::calibration::Calibration;
 use crate::devices::Devices;
+use crate::machine::Machine;
 use crate::refusal::Refused;
 use crate::settings::{DeviceSettings, Side};
 use crate::time::Moment;
@@ -74,7 +75,7 @@ impl Controller {
         self.settle(now);
     }
 
-    /// Local only. Arms a short walk that is not recorded, with speed control on again even after a runaway.
+    /// Local only. Arms a short walk that is not recorded, with speed control on for its length even after a runaway.
     pub fn handle_unit_check(&mut self, ticket: Ticket, now: Moment) {
         let step = Step::new(StepEnd::Seconds(120), Target::Speed(Ramp::steady(UNIT_CHECK_SPEED)));
         let blocks = vec![Block::Step(step)];
@@ -86,20 +87,33 @@ impl Controller {
         if let Some(session) = self.session.as_mut().filter(|_| was_free) {
             session.recorder.discard();
             let belts = self.machines.iter_mut().filter(|machine| machine.kind == MachineKind::Treadmill);
-            belts.for_each(|belt| belt.learned.runaway = None);
+            belts.for_each(Machine::begin_unit_check);
         }
+    }
+
+    /// Local only: the unit check has ended with an answer, so an earlier runaway is settled.
+    pub fn handle_units_set(&mut self, now: Moment) {
+        self.machines.iter_mut().for_each(|machine| machine.learned.runaway = None);
+        self.settle(now);
     }
 
     pub(super) fn hand_over(&mut self, ticket: Ticket, caller: &Caller, errand: Errand) {
         let allowed = match errand {
             // Scanning takes air time from a machine that is being driven.
             Errand::ListDevices { scan } if !scan || self.session.is_none() => Ok(()),
+            Errand::Pair { role: Role::Strap, .. } if self.guards_strap_of(caller) => Err(Refused::StrapGuardsCeiling),
             Errand::ListDevices { .. } | Errand::Pair { .. } => self.expect_free(caller),
         };
         self.outputs.push_back(match allowed {
             Ok(()) => Output::Errand(ticket, errand),
             Err(refused) => Output::Reply(ticket, Err(refused.into())),
         });
+    }
+
+    /// A ceiling without its strap is no ceiling, and nothing remote lifts a limit. A shared strap may guard anyone's.
+    fn guards_strap_of(&self, caller: &Caller) -> bool {
+        let any_ceiling = self.settings.limits.heart_rate_ceiling.is_some() || !self.settings.ceilings.is_empty();
+        any_ceiling && matches!(caller, Caller::Remote(athlete) if self.devices.strap_of(Some(athlete)).is_some())
     }
 
     pub(super) fn update_calibration(&mut self, now: Moment) {

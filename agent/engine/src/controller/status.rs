@@ -86,8 +86,8 @@ impl Controller {
                 warnings.push(Warning::new("rest_unconfirmed", message));
             }
             if machine.is_speed_control_off() {
-                let message = "Speed control is off: the belt ran well above its target. Set the treadmill's target_unit \
-                               in the agent's settings to turn it on again.";
+                let message = "Speed control is off: the belt ran well above its target, so it may take miles. Run \
+                               `spotter-agent pair treadmill` beside it to check its unit.";
                 warnings.push(Warning::new("speed_control_off", message));
             }
         }

@@ -1,5 +1,7 @@
 //! The agent's limits, narrowed by what one machine says it can do.
 
+use std::cmp::Ordering;
+
 use spotter_model::{Grade, Kph, Watts};
 
 use crate::packet::{Capabilities, Span};
@@ -28,7 +30,8 @@ impl Envelope {
         let steepest = limits.max_incline.0;
         let in_kph = |span: Span| span.scaled(device.reading_unit.in_kph());
         let speed = narrow(Span::new(SLOWEST.0, limits.max_speed.0, 0.1), machine.speed.map(in_kph));
-        let mut incline = narrow(Span::new(-steepest, steepest, 0.1), machine.incline);
+        let mapped = device.incline_map.ends().map(|(low, high)| Span::new(low.0, high.0, 0.1));
+        let mut incline = narrow(Span::new(-steepest, steepest, 0.1), mapped.or(machine.incline));
         incline.step = device.incline_step.map_or(incline.step, |step| step.0);
         let lowest = if speed.min > SLOWEST.0 { speed.min } else { USUAL_LOWEST.0.min(speed.max) };
         Self {
@@ -43,7 +46,7 @@ impl Envelope {
     pub fn check_speed(&self, asked: Kph) -> Result<(), Refused> {
         if self.speed.holds(asked.0) {
             Ok(())
-        } else if asked.0 < self.speed.min {
+        } else if asked.0.partial_cmp(&self.speed.min).is_some_and(Ordering::is_lt) {
             Err(Refused::TooSlow { asked, limit: Kph(self.speed.min) })
         } else {
             Err(Refused::TooFast { asked, limit: self.top_speed() })
@@ -108,7 +111,7 @@ impl Span {
     /// The machine's step that is nearest to `value` and inside the span.
     pub(super) fn nearest(self, value: f64) -> f64 {
         let nearest = (value / self.step).round() * self.step;
-        if nearest > self.max + HAIR { self.step_below(self.max) } else { nearest }.clamp(self.min, self.max)
+        nearest.min(self.step_below(self.max)).clamp(self.min, self.max)
     }
 
     pub(super) fn step_below(self, value: f64) -> f64 {

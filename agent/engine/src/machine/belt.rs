@@ -8,6 +8,7 @@ use std::time::Duration;
 use spotter_model::Kph;
 
 use super::MachineEvent;
+use super::presses::SMALLEST_PRESS;
 use crate::time::{Moment, STALE, Timed, secs};
 
 /// Foot strikes move a measured speed by up to this much.
@@ -21,7 +22,9 @@ const WRITE_MEMORY: Duration = secs(5);
 const HAND_MEMORY: Duration = secs(20);
 /// Writes come about once a second; past this many the oldest is forgotten.
 const WRITES_KEPT: usize = 16;
-/// The fastest that a belt is believed to be in its first reading after a real start.
+/// How far a belt must rise from where it was before that can count as running away.
+const RUNAWAY_RISE: Kph = Kph(1.0);
+/// The fastest that a belt is believed to be in its first reading after an announced start.
 const FIRST_READING: Kph = Kph(4.0);
 
 #[derive(Debug, Default)]
@@ -36,6 +39,7 @@ pub struct Belt {
     /// The last speed that the console announced and we had not written.
     by_hand: Option<Timed<Kph>>,
     start_announced: bool,
+    has_echoed: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -67,7 +71,7 @@ struct Write {
 }
 
 impl Belt {
-    pub fn handle_speed(&mut self, speed: Kph, now: Moment) -> Option<MachineEvent> {
+    pub fn handle_speed(&mut self, speed: Kph, lowest: Kph, now: Moment) -> Option<MachineEvent> {
         let before = self.reading.replace(Timed::new(speed, now)).map(|reading| reading.value);
         let level = *self.level.get_or_insert(Timed::new(speed, now));
         if (speed - level.value).abs() >= NOISE || (speed == Kph::ZERO) != (level.value == Kph::ZERO) {
@@ -86,11 +90,13 @@ impl Belt {
         // A console that wakes up sends zeros first, then the speed of a walk that was already going on.
         let announced = std::mem::take(&mut self.start_announced);
         let long_rest = before.is_some() && now.since(level.at) >= STALE;
-        (long_rest || (speed <= FIRST_READING && (before.is_some() || announced))).then_some(MachineEvent::BeltStarted)
+        let creeping = before.is_some() && speed <= lowest + NOISE;
+        (long_rest || creeping || (announced && speed <= FIRST_READING)).then_some(MachineEvent::BeltStarted)
     }
 
     /// Some treadmills send no data at rest, so this is the only sign that the next reading is a start.
-    pub fn handle_start_announced(&mut self) {
+    pub fn handle_start_announced(&mut self, now: Moment) {
+        self.reading.take_if(|reading| reading.fresh(now).is_none());
         self.start_announced = !self.was_moving();
         // A belt restarted while it was running down goes on changing, and that is no hand.
         if self.is_drifting() {
@@ -101,13 +107,15 @@ impl Belt {
     /// Whether an announced target is the echo of a write. Each has one, perhaps rounded or in the console's other unit.
     pub fn take_echo(&mut self, target: Kph, now: Moment) -> bool {
         let near = |written: Kph, margin: f64| (target - written).abs() <= Kph(margin);
+        // On a console that has let writes pass without one, a value near our own is a small press.
+        let echoes = self.has_echoed || self.writes.front().is_none_or(|first| now.since(first.at) < LEVEL_AFTER);
         let echo = self.writes.iter_mut().filter(|write| !write.echoed).find(|write| {
             let age = now.since(write.at);
             let converted = [1.0, Kph::PER_MPH, 1.0 / Kph::PER_MPH].iter().any(|unit| near(write.speed * *unit, 0.17));
-            (age < WRITE_MEMORY && near(write.speed, 0.03)) || (age < LEVEL_AFTER && converted)
+            (age < WRITE_MEMORY && near(write.speed, 0.03)) || (age < LEVEL_AFTER && converted && echoes)
         });
         let Some(write) = echo else { return false };
-        (write.echoed, self.announced) = (true, Some(target));
+        (write.echoed, self.has_echoed, self.announced) = (true, true, Some(target));
         true
     }
 
@@ -128,7 +136,7 @@ impl Belt {
         }
         self.mode = Mode::Announced(target);
         self.writes.clear();
-        Some(MachineEvent::SpeedByHand { speed: target, lowered: target < before })
+        Some(MachineEvent::SpeedByHand { speed: target, lowered: target < before, announced: true })
     }
 
     /// We wrote `speed`. The belt may run up to `goal`, and never past `limit`.
@@ -147,7 +155,7 @@ impl Belt {
         };
         let highest = self.acting_writes(now).map(|write| write.speed).fold(goal, Kph::max);
         let alarm = (highest * 1.15).min(limit) + Kph(0.5);
-        self.mode = Mode::Following { goal, from, alarm: alarm.max(from + NOISE) };
+        self.mode = Mode::Following { goal, from, alarm: alarm.max(from + RUNAWAY_RISE) };
     }
 
     pub fn speed(&self, now: Moment) -> Option<Kph> {
@@ -190,8 +198,8 @@ impl Belt {
             Mode::Unknown if level => (Mode::Holding(speed), None),
             Mode::Holding(from) if (speed - from).abs() >= NOISE => (Mode::Drifting { from }, None),
             Mode::Drifting { from } if level => {
-                let changed = (speed - from).abs() >= NOISE;
-                (Mode::Holding(speed), changed.then_some(MachineEvent::SpeedByHand { speed, lowered: speed < from }))
+                let by_hand = MachineEvent::SpeedByHand { speed, lowered: speed < from, announced: false };
+                (Mode::Holding(speed), ((speed - from).abs() >= SMALLEST_PRESS).then_some(by_hand))
             }
             unchanged => (unchanged, None),
         };

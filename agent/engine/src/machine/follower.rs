@@ -70,7 +70,7 @@ impl Follower {
         self.observed = (reading - goal).abs() <= tolerance;
         let mark = *self.progress.get_or_insert(Timed::new(reading, now));
         let nearer = (mark.value - goal).abs() - (reading - goal).abs() >= tolerance;
-        self.moved |= nearer;
+        self.moved |= nearer && self.written;
         if self.observed || nearer {
             self.progress = (!self.observed).then_some(Timed::new(reading, now));
             self.stalled = false;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use spotter_model::gym::{StopOutcome, StopReport};
 use spotter_model::{Kph, MachineKind, Watts};
 
+use super::descent::{BELT_NOISE, Descent};
 use super::port::Verdict;
 use crate::gate::Order;
 use crate::time::{Moment, Timed, secs};
@@ -19,7 +20,7 @@ const BRIEF_WATCH: Duration = secs(8);
 const LONGEST: Duration = secs(30 * 60);
 /// From top speed to rest, for a belt whose readings cannot show it.
 const RUN_DOWN: Duration = secs(15);
-const BELT_NOISE: Kph = Kph(0.3);
+const FADED_AFTER: Duration = secs(5);
 /// An order that fails is repeated at once this many times in each round.
 const RETRIES: u8 = 2;
 /// What a rider puts into a trainer that has let go.
@@ -45,6 +46,7 @@ pub struct Outset {
     pub shown_motion: bool,
     /// A belt that was told to start counts down before it moves.
     pub may_start_until: Moment,
+    pub lowest_speed: Kph,
 }
 
 #[derive(Debug)]
@@ -62,8 +64,8 @@ pub struct Halt {
     heard_at: Moment,
     /// Only readings from after the request count.
     reading: Option<Timed<f64>>,
-    high_mark: Option<f64>,
-    fell_at: Option<Moment>,
+    awake: bool,
+    descent: Descent,
     /// Whether the machine has had this round's stop or pause, and its first reading after that.
     round_told: bool,
     round_reading: Option<Timed<f64>>,
@@ -91,8 +93,8 @@ impl Halt {
             asked_at: now,
             heard_at: now,
             reading: None,
-            high_mark: machine.motion,
-            fell_at: None,
+            awake: false,
+            descent: Descent::new(machine.kind, machine.motion),
             round_told: false,
             round_reading: None,
             told: false,
@@ -120,7 +122,8 @@ impl Halt {
     }
 
     pub fn handle_link(&mut self, connected: bool, now: Moment) {
-        (self.machine.connected, self.reading, self.fell_at) = (connected, None, None);
+        (self.machine.connected, self.reading) = (connected, None);
+        self.descent = Descent::new(self.machine.kind, None);
         (self.told, self.read_since_told) = (false, false);
         if connected {
             (self.round, self.retries, self.next_round_at, self.first_write_at) = (0, 0, None, None);
@@ -130,20 +133,15 @@ impl Halt {
         }
     }
 
-    pub fn handle_motion(&mut self, motion: f64, now: Moment) {
+    pub fn handle_motion(&mut self, motion: f64, awake: bool, now: Moment) {
+        self.awake = awake;
         (self.reading, self.read_since_told) = (Some(Timed::new(motion, now)), self.told);
         self.round_reading = self.round_reading.or(self.reading.filter(|_| self.round_told));
         self.machine.shown_motion |= motion > 0.0;
         if motion > 0.0 && self.is_belt() {
             (self.machine.suspect, self.machine.may_start_until, self.heard_at) = (true, now, now);
         }
-        let mark = *self.high_mark.get_or_insert(motion);
-        let noise = if self.is_belt() { BELT_NOISE.0 } else { (mark * 0.15).max(10.0) };
-        if motion <= mark - noise {
-            (self.high_mark, self.fell_at) = (Some(motion), Some(now));
-        } else if motion > mark {
-            (self.high_mark, self.fell_at) = (Some(motion), None);
-        }
+        self.descent.handle_motion(motion, now);
     }
 
     /// A trainer that sends no replies may still announce its target.
@@ -193,7 +191,9 @@ impl Halt {
         let Outset { suspect, shown_motion, may_start_until, .. } = self.machine;
         if self.is_belt() {
             let ran_down = self.nothing_to_stop && (!suspect || now.since(self.began_at) >= RUN_DOWN);
-            return motion == 0.0 && now >= may_start_until && (shown_motion || ran_down);
+            return motion == 0.0
+                && now >= may_start_until
+                && ((shown_motion && (self.awake || self.nothing_to_stop)) || ran_down);
         }
         // A rider who has got off reads zero whatever the load, so the release itself must have arrived.
         let released = match self.release {
@@ -215,7 +215,9 @@ impl Halt {
     pub fn is_over(&self, writing: bool, now: Moment) -> bool {
         let harmless = !(self.is_belt() && self.machine.suspect);
         let watched = self.machine.connected && self.first_write_at.is_some_and(|at| now.since(at) >= BRIEF_WATCH);
-        let done = self.is_at_rest(now) || (harmless && watched && now >= self.machine.may_start_until);
+        let done = self.is_at_rest(now)
+            || self.has_faded_out(now)
+            || (harmless && watched && now >= self.machine.may_start_until);
         (done && self.plan.is_empty() && !writing)
             || now.since(self.heard_at) >= CONNECT_FOR
             || now.since(self.asked_at) >= LONGEST
@@ -223,7 +225,7 @@ impl Halt {
 
     /// A belt that may still be running.
     pub fn leaves_doubt(&self, now: Moment) -> bool {
-        self.is_belt() && self.machine.suspect && !self.is_at_rest(now)
+        self.is_belt() && self.machine.suspect && !self.is_at_rest(now) && !self.has_faded_out(now)
     }
 
     pub fn report(&self, now: Moment) -> StopReport {
@@ -235,6 +237,7 @@ impl Halt {
             _ if self.is_at_rest(now) && self.is_belt() => (Stopped, "the belt is at rest".into()),
             _ if self.is_at_rest(now) => (Stopped, "the trainer's load is released".into()),
             _ if !self.machine.connected => (Unconfirmed, format!("the {kind} could not be reached so far")),
+            None if self.has_faded_out(now) => (Unconfirmed, "the belt ran down, and then its readings ceased".into()),
             None => (Unconfirmed, format!("the {kind} has sent no readings since the stop")),
             Some(0.0) if now < self.machine.may_start_until => {
                 (Unconfirmed, "the treadmill reads zero, but was just started and may be counting down".into())
@@ -243,7 +246,12 @@ impl Halt {
                 (Unconfirmed, format!("the {kind} reads zero, but has not been seen to take the stop"))
             }
             Some(0.0) => (Unconfirmed, format!("the {kind} reads zero, but its readings have never been seen to move")),
-            Some(motion) if self.is_slowing(now) => (Slowing, format!("the {kind} is down to {}", shown(motion))),
+            Some(motion) if self.is_slowing(now) && self.descent.is_plain() => {
+                (Slowing, format!("the {kind} is down to {}", shown(motion)))
+            }
+            Some(motion) if self.is_slowing(now) => {
+                (Unconfirmed, format!("the {kind} has only dipped to {}", shown(motion)))
+            }
             Some(motion) if had_time => (NotResponding, format!("the {kind} still reads {}", shown(motion))),
             Some(motion) => (Unconfirmed, format!("the {kind} reads {} and has only just been told", shown(motion))),
         };
@@ -293,6 +301,13 @@ impl Halt {
     }
 
     fn is_slowing(&self, now: Moment) -> bool {
-        self.fell_at.is_some_and(|at| now.since(at) <= PATIENCE) && self.motion(now).is_some()
+        self.descent.fell_within(PATIENCE, now) && self.motion(now).is_some()
+    }
+
+    /// Some treadmills send no zero. One that fell below the slowest it can run, and then went quiet, blocks no start.
+    fn has_faded_out(&self, now: Moment) -> bool {
+        let is_last_gasp =
+            |last: Timed<f64>| last.value < self.machine.lowest_speed.0 && now.since(last.at) >= FADED_AFTER;
+        self.is_belt() && self.descent.is_plain() && self.reading.is_some_and(is_last_gasp)
     }
 }

@@ -139,7 +139,8 @@ impl Ceiling {
         self.cap = easings.find(|cap| by_hand.is_none_or(|speed| *cap <= speed)).or(Some(0.0));
     }
 
-    pub fn handle_new_step(&mut self) {
+    /// For a new step, or a press of faster: never by itself in mid-step.
+    pub fn release_if_recovered(&mut self) {
         self.cap.take_if(|_| self.recovered);
     }
 

@@ -111,13 +111,14 @@ impl Pilot {
         step: impl FnOnce(&mut Sequencer) -> Result<Moved, Refused>,
     ) -> Result<Moved, Refused> {
         let (effort, by_hand) = (self.own_effort(), self.speed_by_hand());
+        let remotely = remotely || self.sequencer.was_cut_short();
         let moved = step(&mut self.sequencer)?;
         if moved == Moved::ToAnotherStep {
             self.speed.leave_step(remotely);
             self.incline.leave_step(remotely);
             self.power = None;
             self.ceiling.keep_under(effort, by_hand);
-            self.ceiling.handle_new_step();
+            self.ceiling.release_if_recovered();
             self.steering = steering_of(self.sequencer.aim()).map(|(bounds, _)| Steering::new(effort, bounds, now));
         }
         Ok(moved)
@@ -143,6 +144,9 @@ impl Pilot {
             None => self.speed.set(speed, SetBy::Console),
         }
         self.speed.lowered_by_hand |= lowered;
+        if !lowered {
+            self.ceiling.release_if_recovered();
+        }
     }
 
     pub fn handle_incline_by_hand(&mut self, incline: Grade, lowered: bool) {
@@ -233,6 +237,10 @@ impl Pilot {
         let set_by = if eased < power.value { SetBy::Safety } else { power.set_by };
         let load = Load::Power(matched.min(envelope.top_power()).rounded());
         Demand { load: Some(Wanted::new(load, set_by)), nominal_power: Some(eased), ..Demand::default() }
+    }
+
+    pub fn has_ceiling(&self) -> bool {
+        self.ceiling.limit().is_some()
     }
 
     pub fn warnings(&self, now: Moment) -> impl Iterator<Item = Warning> {

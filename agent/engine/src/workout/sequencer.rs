@@ -31,6 +31,7 @@ pub struct Sequencer {
     elapsed_s: u32,
     covered: Meters,
     extra_s: u32,
+    cut_short: bool,
     scale: f64,
 }
 
@@ -53,7 +54,7 @@ impl Sequencer {
         if steps.is_empty() {
             return Err(Refused::Invalid("the workout has no steps".into()));
         }
-        Ok(Self { steps, index: 0, elapsed_s: 0, covered: Meters::ZERO, extra_s: 0, scale: 1.0 })
+        Ok(Self { steps, index: 0, elapsed_s: 0, covered: Meters::ZERO, extra_s: 0, cut_short: false, scale: 1.0 })
     }
 
     /// Refuses the first step that would leave `envelope` at `scale`. Earlier steps count: `back` returns to them.
@@ -104,8 +105,13 @@ impl Sequencer {
         if seconds > MAX_SECONDS {
             return Err(Refused::Invalid(format!("seconds: must be at most {MAX_SECONDS}")));
         }
-        self.extra_s = seconds;
+        self.cut_short |= seconds < std::mem::replace(&mut self.extra_s, seconds);
         Ok(())
+    }
+
+    /// An extension of this step was taken back, so its end is a remote caller's doing.
+    pub fn was_cut_short(&self) -> bool {
+        self.cut_short
     }
 
     pub fn set_scale(&mut self, scale: f64) {
@@ -195,6 +201,7 @@ impl Sequencer {
             return Moved::PastTheEnd;
         }
         (self.index, self.elapsed_s, self.covered, self.extra_s) = (index, 0, Meters::ZERO, 0);
+        self.cut_short = false;
         Moved::ToAnotherStep
     }
 

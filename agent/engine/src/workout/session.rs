@@ -21,6 +21,7 @@ const CONNECT_FOR: Duration = secs(60);
 const WAIT_FOR_ATHLETE: Duration = secs(120);
 const LONGEST_PAUSE: Duration = secs(15 * 60);
 const LONGEST_BLIND: Duration = secs(15);
+const RUNS_DOWN_WITHIN: Duration = secs(5);
 const COASTING: Duration = secs(3);
 /// A console announces its starting speed, and people press more than once; neither is a choice of speed.
 const GRACE: Duration = secs(2);
@@ -111,14 +112,16 @@ impl Session {
             (Event::ConsolePause | Event::BeltCameToRest, Phase::Running | Phase::Paused(MachineLost)) => {
                 self.pause(Console, machine, now);
             }
-            (Event::SpeedByHand { speed, lowered }, Phase::Running) if lowered || self.phase_age(now) >= GRACE => {
+            (Event::SpeedByHand { speed, lowered, .. }, Phase::Running) if lowered || self.phase_age(now) >= GRACE => {
                 self.pilot.handle_speed_by_hand(speed, lowered);
             }
             (Event::InclineByHand { incline, lowered }, Phase::Running) => {
                 self.pilot.handle_incline_by_hand(incline, lowered)
             }
             (Event::BeltStarted, Phase::Ready | Phase::Paused(_)) if listening => self.run(true, None, machine, now),
-            (Event::SpeedByHand { .. }, Phase::Ready | Phase::Paused(MachineLost)) if listening => {
+            (Event::SpeedByHand { announced: true, .. } | Event::SilentPress, Phase::Ready | Phase::Paused(_))
+                if listening && !self.is_running_down(machine, now) =>
+            {
                 self.run(false, None, machine, now);
             }
             (Event::ConsoleStart, Phase::Paused(Console))
@@ -184,7 +187,13 @@ impl Session {
             machine.targets().into_iter().filter(|target| target.outcome == TargetOutcome::Ignored).map(|target| {
                 Warning::new("target_ignored", format!("The {kind} is not following its {} target.", target.kind))
             });
-        blind.into_iter().chain(ignored).chain(self.pilot.warnings(now)).collect()
+        let no_pulse = (self.pilot.has_ceiling() && self.sensors.heart_rate(now).is_none()).then(|| {
+            Warning::new(
+                "ceiling_without_heart_rate",
+                "There is no heart rate, so the ceiling protects nobody. Check the strap.",
+            )
+        });
+        blind.into_iter().chain(no_pulse).chain(ignored).chain(self.pilot.warnings(now)).collect()
     }
 
     fn instruction(&self, machine: &Machine, now: Moment) -> Option<String> {
@@ -242,6 +251,12 @@ impl Session {
                 if pedalling == Some(true) && machine.is_prepared() =>
             {
                 self.run(true, None, machine, now);
+            }
+            // The pause never reached it.
+            Phase::Paused(PauseCause::Request)
+                if machine.learned.unsettled && machine.is_belt_moving(now) && machine.halt_goal().is_none() =>
+            {
+                machine.begin_halt(Goal::Pause, now);
             }
             Phase::Running if !machine.is_connected() => self.pause(MachineLost, machine, now),
             Phase::Running if machine.has_missed_go(now) => {
@@ -301,8 +316,8 @@ impl Session {
         };
         let total = sample.distance.unwrap_or(self.covered);
         self.recorder.add(sample);
-        // A belt that ran on through a lost link takes no target, so the only way to ease it is to halt it.
-        let adrift = self.phase.value == Phase::Paused(PauseCause::MachineLost) && machine.is_belt_moving(now);
+        // A belt that runs on through a pause takes no target, so the only way to ease it is to halt it.
+        let adrift = !self.is_running() && machine.is_belt_moving(now) && machine.halt_goal().is_none();
         if adrift && self.pilot.watch_ceiling(&self.sensors, now) {
             machine.begin_halt(Goal::Pause, now);
         }
@@ -320,6 +335,12 @@ impl Session {
         if moved == Moved::ToAnotherStep {
             self.recorder.start_lap(|start_s| self.pilot.sequencer.lap(start_s));
         }
+    }
+
+    /// A console may announce lower speeds on its way to a pause, and those are no wish to go on.
+    fn is_running_down(&self, machine: &Machine, now: Moment) -> bool {
+        let halted = matches!(self.phase.value, Phase::Paused(cause) if cause != PauseCause::MachineLost);
+        halted && (self.phase_age(now) < RUNS_DOWN_WITHIN || machine.sight(now).falling)
     }
 
     fn is_running(&self) -> bool {

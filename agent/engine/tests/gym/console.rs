@@ -245,3 +245,15 @@ fn no_target_is_derived_from_the_reported_speed() {
         assert_eq!(pair.take_speeds(), written);
     }
 }
+
+#[test]
+fn taking_an_extension_back_does_not_undo_a_slow_down_by_hand() {
+    let steps = json!([{"duration_secs": 30, "speed_kmh": 8}, {"open": true, "speed_kmh": 14}]);
+    let mut pair = Rig::treadmill().running(run(steps));
+    pair.adjust(Adjustment::Extend { step: 1, seconds: 600 }).unwrap();
+    pair.wait(20.0);
+    pair.press(Button::Speed(Kph(5.0)));
+    pair.adjust(Adjustment::Extend { step: 1, seconds: 0 }).unwrap();
+    pair.wait(20.0);
+    assert_eq!((pair.step(), pair.belt()), (2, 5.0));
+}

@@ -98,3 +98,15 @@ fn a_crash_in_mid_stop_does_not_lose_the_stop() {
     pair.wait(10.0);
     assert_eq!(pair.belt(), 0.0);
 }
+
+#[test]
+fn a_pause_for_a_belt_that_is_out_of_reach_says_so_and_is_sent_however_late_it_returns() {
+    let mut pair = Rig::treadmill().running(run_at(8.0));
+    pair.gym.set_asleep(Device::Treadmill, true);
+    pair.wait(1.0);
+    assert!(pair.adjust(Adjustment::Pause).unwrap().starts_with("The machine is out of reach"));
+    pair.wait(120.0);
+    pair.gym.set_asleep(Device::Treadmill, false);
+    pair.wait(15.0);
+    assert_eq!((pair.state(), pair.belt()), (State::Paused, 0.0));
+}

@@ -1,7 +1,7 @@
 //! Holding a heart rate, and the ceiling: the second half of rule 7.
 
 use serde_json::json;
-use spotter_model::gym::{Adjustment, Command, SetBy, TargetKind};
+use spotter_model::gym::{Adjustment, Command, Role, SetBy, TargetKind};
 use spotter_model::{Bpm, Grade, Kph, Watts};
 use spotter_sim::{Button, Device, Load, Profile};
 
@@ -151,4 +151,29 @@ fn the_ceiling_halts_a_belt_that_runs_on_after_a_lost_link() {
     assert_eq!(pair.belt(), 10.0);
     go_over_the_ceiling(&mut pair);
     assert!(pair.gym.belt_target() == Kph::ZERO && pair.warning("heart_rate_ceiling").is_some());
+}
+
+#[test]
+fn a_ceiling_keeps_its_strap_from_remote_callers_and_says_when_it_has_no_heart_rate() {
+    let unpair = Command::Pair { role: Role::Strap, address: None };
+    assert!(Rig::treadmill().idle().ask(unpair.clone()).is_ok());
+    assert_eq!(with_ceiling(Rig::treadmill()).idle().refusal(unpair), "needs_local_act");
+
+    let mut pair = with_ceiling(Rig::treadmill()).running(run_at(8.0));
+    assert_eq!(pair.warning("ceiling_without_heart_rate"), None);
+    pair.gym.wear(None);
+    pair.wait_until(5.0, |pair| pair.warning("ceiling_without_heart_rate").is_some());
+}
+
+#[test]
+fn a_press_of_faster_ends_the_easing_once_the_heart_has_come_down() {
+    let mut pair = with_ceiling(Rig::treadmill()).running(run_at(10.0));
+    go_over_the_ceiling(&mut pair);
+    for (rate, speed) in [(168.0, 7.0), (150.0, 9.0)] {
+        pair.gym.force_heart_rate(Some(Bpm(rate)));
+        pair.wait(10.0);
+        pair.press(Button::Speed(Kph(9.0)));
+        pair.wait(10.0);
+        assert_eq!(pair.belt(), speed);
+    }
 }

@@ -18,4 +18,5 @@ mod setup;
 mod starting;
 mod stopping;
 mod training;
+mod unsteady;
 mod workouts;

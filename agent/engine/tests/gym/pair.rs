@@ -243,7 +243,9 @@ impl Pair {
     /// Hands the controller a packet that the simulator would not send.
     pub fn inject(&mut self, device: Device, characteristic: spotter_gatt::Uuid16, bytes: &[u8]) {
         let id = DeviceId(self.settings.devices.iter().position(|paired| paired.address == device.address()).unwrap());
-        self.controller.handle_device(id, DeviceEvent::Packet { characteristic, bytes: bytes.into() }, self.now());
+        let event = DeviceEvent::Packet { characteristic, bytes: bytes.into() };
+        self.referee.note_event(device, &event, &self.gym);
+        self.controller.handle_device(id, event, self.now());
         self.drain();
     }
 

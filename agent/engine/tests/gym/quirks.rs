@@ -3,10 +3,10 @@
 //! Ignoring speed or stop, miles, resuming fast, starting on a speed and having no status are tested with their rules.
 
 use serde_json::json;
-use spotter_engine::CadenceCount;
+use spotter_engine::{CadenceCount, InclineMap};
 use spotter_gatt::ControlRequest::{Pause, RequestControl, Start, Stop};
 use spotter_model::gym::{
-    Adjustment, Answer, Command, PauseCause, Source, State, StopOutcome, TargetKind, TargetOutcome,
+    Adjustment, Answer, Command, PauseCause, SetBy, Source, State, StopOutcome, TargetKind, TargetOutcome,
 };
 use spotter_model::{Grade, Kph, MachineKind, Millis, Watts};
 use spotter_sim::{Button, Device, Profile};
@@ -241,4 +241,18 @@ fn a_noisy_strap_never_records_a_rate_of_zero_and_keeps_even_impossible_beats() 
     let rates: Vec<f64> = samples.iter().filter_map(|sample| Some(sample.heart_rate?.0)).collect();
     assert!(rates.len() > 80 && rates.iter().all(|rate| *rate > 60.0));
     assert_eq!(samples.iter().flat_map(|sample| &sample.beats).filter(|beat| **beat < Millis(200.0)).count(), 9);
+}
+
+#[test]
+fn an_incline_that_is_a_level_is_mapped_both_ways_and_limited_in_true_percent() {
+    let map = InclineMap::new([[0.0, 1.0], [2.0, 9.0], [8.0, 15.0]].map(|pair| pair.map(Grade)).into());
+    let mut pair = Rig::treadmill().set(|settings| settings.devices[0].incline_map = map.unwrap()).running(uphill(1.0));
+    assert_eq!(pair.gym.incline(), Grade(5.0));
+    pair.ask(Command::SetIncline(Grade(5.0))).unwrap();
+    pair.wait(30.0);
+    let target = pair.target(TargetKind::Incline);
+    assert_eq!((pair.gym.incline(), pair.status().readings.incline_pct), (Grade(12.0), Some(Grade(5.0))));
+    assert_eq!((target.outcome, target.set_by), (TargetOutcome::Observed, SetBy::Override));
+    assert_eq!(pair.refusal(Command::SetIncline(Grade(8.1))), "over_limit");
+    assert_eq!(InclineMap::new(vec![[Grade(0.0), Grade(5.0)], [Grade(1.0), Grade(5.0)]]), None);
 }

@@ -31,10 +31,18 @@ fn the_unit_check_waits_for_a_local_act_stays_at_a_walk_and_records_nothing() {
     pair.take_speeds();
 
     pair.check_unit();
+    pair.wait(1.0);
+    pair.stop();
+    pair.wait_for(State::Idle, 15.0);
+    assert!(pair.warning("speed_control_off").is_some(), "an abandoned check settles nothing");
+
+    pair.check_unit();
     pair.wait(10.0);
     assert_eq!((pair.state(), pair.belt(), pair.warning("speed_control_off")), (State::Ready, 0.0, None));
     pair.press(Button::Start);
     pair.wait_until(30.0, |pair| pair.warning("speed_control_off").is_some());
     assert!(pair.take_speeds().iter().all(|speed| *speed <= 3.0));
     assert_eq!((pair.journal.len(), &pair.status().last_workouts[0].recording), (entries, &None));
+    pair.controller.handle_units_set(pair.now());
+    assert_eq!(pair.warning("speed_control_off"), None);
 }

@@ -62,7 +62,7 @@ fn a_moving_belt_begins_the_workout_only_on_a_press_of_faster_or_slower() {
             pair.wait(60.0);
             assert_eq!((pair.state(), pair.take_requests()), (State::Ready, vec![RequestControl]));
             pair.press(button);
-            pair.wait(15.0);
+            pair.wait(20.0);
             assert_eq!((pair.state(), pair.belt()), (State::Running, 8.0), "{profile} {button:?}");
         }
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::bail;
 use spotter_engine::{SpeedUnit, UNIT_CHECK_SPEED};
 use spotter_model::Kph;
-use spotter_model::gym::{State, Status};
+use spotter_model::gym::{Ending, State, Status};
 
 use super::choose;
 use crate::cli::visit::Visit;
@@ -45,8 +45,8 @@ pub fn check(visit: &Visit) -> anyhow::Result<()> {
         return print("treadmill: unit not checked; `spotter-agent pair treadmill` does it");
     };
     for _ in 0..ROUNDS {
-        let seen = walk(visit, way == 1);
-        eprintln!("{}", show::answer(&visit.tell(&Request::Stop)?));
+        let (seen, stopped) = visit.with_machine(|| walk(visit, way == 1));
+        eprintln!("{}", show::answer(&stopped?));
         visit.wait(LONGEST_ROUND, |response| response.status.state == State::Idle)?;
         let seen = seen?;
         let Some(Units { target, reading }) = Units::configured(data)?.corrected(seen) else {
@@ -68,7 +68,8 @@ fn walk(visit: &Visit, start_belt: bool) -> anyhow::Result<Seen> {
     let is_over = |status: &Status| matches!(status.state, State::Idle | State::Stopping);
     let settled = |status: &Status| status.workout.as_ref().is_some_and(|walk| walk.elapsed_secs >= SETTLING_S);
     let status = visit.wait(LONGEST_ROUND, |response| is_over(&response.status) || settled(&response.status))?.status;
-    if status.warnings.iter().any(|warning| warning.code == "speed_control_off") {
+    let failed = is_over(&status) && status.last_workouts.first().is_some_and(|last| last.ended == Ending::Fault);
+    if failed && status.warnings.iter().any(|warning| warning.code == "speed_control_off") {
         return Ok(Seen::Runaway);
     }
     let Some(reported) = status.readings.speed_kmh.filter(|_| !is_over(&status)) else {

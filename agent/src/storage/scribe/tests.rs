@@ -1,5 +1,5 @@
 use jiff::{SignedDuration, Timestamp};
-use spotter_model::gym::{Delivery, Ending};
+use spotter_model::gym::Ending;
 use spotter_model::recording::Recording;
 
 use super::super::journal::tests::{entries, stamp};
@@ -72,6 +72,21 @@ fn a_full_disk_loses_nothing_and_the_recording_can_still_be_delivered() {
     let recording = restart(&desk.data, &id);
     assert_eq!((recording.samples.len(), recording.ended), (30, Ending::Completed));
     assert_eq!(recording, Recording::from_json(&from_memory).unwrap());
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn what_was_delivered_from_memory_is_not_recovered_again_as_a_fault() {
+    let (_folder, mut desk, id) = desk();
+    record(&mut desk, &id, entries(30)).unwrap();
+    std::os::unix::fs::symlink("/dev/full", desk.data.recordings().join("boot-1.json.new")).unwrap();
+    record(&mut desk, &id, [Entry::Ended(Ending::Completed)]).unwrap_err();
+    desk.outbox.note_delivery(&id, Delivery::Delivered, Timestamp::UNIX_EPOCH).unwrap();
+
+    let reopened = Outbox::open(desk.data.recordings()).unwrap();
+    recover(left_journals(&desk.data), &reopened);
+    assert_eq!(reopened.workouts(), desk.outbox.workouts());
+    assert_eq!(names(desk.data.journals()), [""; 0]);
 }
 
 #[test]

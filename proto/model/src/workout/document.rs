@@ -1,7 +1,8 @@
 //! The JSON form of a workout. Field comments are the descriptions that AI clients read.
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{Cue, Intensity};
 use crate::{Bpm, Grade, Kph, Meters, Sport, Watts};
@@ -40,6 +41,7 @@ optional_fields! {
     #[serde(deny_unknown_fields)]
     pub struct StepDocument {
         name: String,
+        #[serde(deserialize_with = "whole")]
         duration_secs | "durationSecs": u32,
         distance_m | "distanceM": Meters,
         /// Lasts until skipped.
@@ -76,6 +78,7 @@ optional_fields! {
         cues: Vec<Cue>,
         // These two are added to the schema by `list_schema`, because clients cannot read a recursive one.
         #[schemars(skip)]
+        #[serde(deserialize_with = "whole")]
         repeat: u32,
         #[schemars(skip)]
         steps: Vec<StepDocument>,
@@ -94,4 +97,13 @@ impl StepDocument {
         }
         json_schema!({"type": "array", "items": outer})
     }
+}
+
+/// Takes `600.0` too, as programs that have only one kind of number write it.
+fn whole<'de, D: Deserializer<'de>>(input: D) -> Result<Option<u32>, D::Error> {
+    let exact = |number: f64| Some(number as u32).filter(|whole| f64::from(*whole) == number);
+    let check = |number| {
+        exact(number).ok_or_else(|| D::Error::custom(format_args!("must be a whole number from 0, not {number:?}")))
+    };
+    Option::deserialize(input)?.map(check).transpose()
 }

@@ -32,7 +32,7 @@ fn every_kind_of_step_survives_a_round_trip() {
 
 #[test]
 fn camel_case_fields_mean_the_same() {
-    let camel = read(&run_of(json!({"durationSecs": 60, "speedKmh": 9, "inclinePct": 2}))).unwrap();
+    let camel = read(&run_of(json!({"durationSecs": 60.0, "speedKmh": 9, "inclinePct": 2}))).unwrap();
     assert_eq!(camel, read(&run_of(json!({"duration_secs": 60, "speed_kmh": 9, "incline_pct": 2}))).unwrap());
 }
 
@@ -41,6 +41,7 @@ fn a_mistake_names_its_field() {
     let minute = json!({"duration_secs": 60, "speed_kmh": 8});
     for (step, message) in [
         (json!({"duration_secs": 60}), "steps[1]: needs a target"),
+        (json!({"duration_secs": 1.5, "speed_kmh": 8}), "steps[1].duration_secs: must be a whole number"),
         (json!({"speed_kmh": 8}), "steps[1]: needs exactly one of duration_secs"),
         (json!({"duration_secs": 0, "speed_kmh": 8}), "steps[1].duration_secs: must be from 1"),
         (json!({"duration_secs": 60, "speed_kmh": -8}), "steps[1].speed_kmh: must be from 0.1 to 50"),

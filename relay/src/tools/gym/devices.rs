@@ -71,7 +71,7 @@ async fn survey(call: &Call, agent: &Agent, scan: bool) -> Gym {
 }
 
 /// Pairs a device from list_devices in a role, replacing any other there; it is connected when next needed. In a
-/// household a strap becomes the caller's own. Not during a workout. A new treadmill's unit should then be checked beside
+/// household a strap becomes the caller's own, and unpairing that leaves them any shared one. Not during a workout. A new treadmill's unit should then be checked beside
 /// it, with `spotter-agent pair treadmill`.
 #[derive(Deserialize, JsonSchema)]
 pub struct PairDevice {

@@ -55,6 +55,10 @@ impl Session {
             Adjustment::Pause => {
                 self.pause(PauseCause::Request, machine, now);
                 match machine.kind {
+                    _ if !machine.is_connected() => {
+                        "The machine is out of reach and may still be running: use its console or the safety key. The \
+                         workout is paused, and the machine will be told when it is back."
+                    }
                     MachineKind::Treadmill => {
                         "Paused, and the belt has been told to halt. It restarts only at the machine."
                     }

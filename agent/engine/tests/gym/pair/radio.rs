@@ -176,7 +176,9 @@ impl Link {
                 }
                 None => {
                     let reads = handshake.reads.iter().filter_map(|&uuid| Some((uuid, gym.read(device, uuid).ok()?)));
-                    let greeting = Greeting { advertised_name: Some(device.name().into()), reads: reads.collect() };
+                    let subscribed = gym.characteristics(device).iter().map(|offered| offered.uuid).collect();
+                    let greeting =
+                        Greeting { advertised_name: Some(device.name().into()), reads: reads.collect(), subscribed };
                     self.inbound.push_back((now, DeviceEvent::Connected(greeting)));
                     Stage::Up
                 }
