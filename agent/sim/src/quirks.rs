@@ -61,6 +61,8 @@ pub struct Quirks {
     /// A paused treadmill goes on reporting the speed that it had.
     pub frozen_when_paused: bool,
     pub zeros: bool,
+    /// A treadmill's measured speed moves with each foot strike.
+    pub unsteady_speed: bool,
 
     // Sensors.
     pub cadence_per_leg: bool,

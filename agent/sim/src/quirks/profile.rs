@@ -22,6 +22,7 @@ words! {
         MphBoth = "mph-both",
         CoarseIncline = "coarse-incline",
         FrozenWhenPaused = "frozen-when-paused",
+        UnsteadySpeed = "unsteady-speed",
         LosesControl = "loses-control",
         NoIndications = "no-indications",
         OddReplies = "odd-replies",
@@ -56,6 +57,7 @@ impl Profile {
             Self::MphBoth => Quirks { takes_mph: true, reports_mph: true, ..none },
             Self::CoarseIncline => Quirks { coarse_incline: true, ..none },
             Self::FrozenWhenPaused => Quirks { frozen_when_paused: true, ..none },
+            Self::UnsteadySpeed => Quirks { unsteady_speed: true, ..none },
             Self::LosesControl => Quirks { control_lasts: Some(Duration::from_secs(20)), ..none },
             Self::NoIndications => Quirks { no_indications: true, subscription_gap: Duration::from_millis(30), ..none },
             Self::OddReplies => Quirks { odd_replies: true, att_error_every: Some(5), ..none },
@@ -87,7 +89,8 @@ impl Profile {
             | Self::Mph
             | Self::MphBoth
             | Self::CoarseIncline
-            | Self::FrozenWhenPaused => &[MachineKind::Treadmill],
+            | Self::FrozenWhenPaused
+            | Self::UnsteadySpeed => &[MachineKind::Treadmill],
             Self::SlowSpeed => &[MachineKind::Trainer],
             Self::Standard
             | Self::LosesControl
@@ -119,6 +122,7 @@ impl Profile {
             Self::MphBoth => "has targets, speed readings and range all in mph",
             Self::CoarseIncline => "takes only whole percents of incline",
             Self::FrozenWhenPaused => "goes on reporting its old speed while paused",
+            Self::UnsteadySpeed => "reports a speed that wobbles by up to 0.14 km/h either way",
             Self::LosesControl => "withdraws control after 20 s without saying so",
             Self::NoIndications => "refuses control once, then obeys in silence; loses subscriptions under 30 ms apart",
             Self::OddReplies => "pads statuses, sends them first, appends targets, and fails every fifth write",

@@ -1,10 +1,12 @@
 //! What the treadmill says of itself.
 
 use spotter_gatt::{Energy, Features, Field, Measured, Settable, TreadmillData, Uuid16};
-use spotter_model::{Bpm, Meters};
+use spotter_model::{Bpm, Kph, Meters};
 
 use super::{Belt, Treadmill};
 use crate::machine::{self, Run};
+
+const WOBBLE: [f64; 7] = [0.14, 0.0, -0.14, 0.08, -0.05, 0.11, -0.14];
 
 impl Treadmill {
     pub fn read(&self, uuid: Uuid16) -> Option<Vec<u8>> {
@@ -23,8 +25,10 @@ impl Treadmill {
     pub fn packets(&self, second: u64) -> Vec<Vec<u8>> {
         let belt = if self.quirks.zeros { &Belt::default() } else { &self.belt };
         let frozen = self.quirks.frozen_when_paused && belt.run == Run::Paused;
+        let wobbles = self.quirks.unsteady_speed && belt.speed >= Kph(2.0);
+        let speed = belt.speed + if wobbles { Kph(WOBBLE[second as usize % WOBBLE.len()]) } else { Kph::ZERO };
         let mut data = TreadmillData {
-            speed: self.as_reported(if frozen { belt.speed_at_pause } else { belt.speed }).into(),
+            speed: self.as_reported(if frozen { belt.speed_at_pause } else { speed }).into(),
             distance: Meters(belt.counters.distance.0.floor()).into(),
             incline: belt.incline.into(),
             energy: Energy { total_kcal: belt.counters.energy_kcal.floor().into(), ..Energy::default() },
