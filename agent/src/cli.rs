@@ -13,13 +13,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::anyhow;
-use clap::{ArgGroup, Parser, Subcommand};
+use clap::{ArgGroup, CommandFactory, Parser, Subcommand};
 use spotter_gatt::Uuid16;
 use spotter_link::EnrolmentCode;
 use spotter_model::gym::{Answer, StopOutcome, StopReport};
 use spotter_model::{AthleteName, RecordingId};
+use spotter_service::{Manual, Supervisor};
 
-pub use self::process::{exit_code, log_to_stderr, on_termination, print};
+pub use self::process::{exit_code, on_termination, print};
 use self::visit::Visit;
 use crate::clock::Clock;
 use crate::devices::Adapter;
@@ -33,7 +34,7 @@ use crate::storage::DataDir;
 #[derive(Debug, Parser)]
 #[command(name = "spotter-agent", version)]
 pub struct Cli {
-    /// Where settings, credentials and recordings are kept [default: ~/.local/share/spotter]
+    /// Where settings, credentials and recordings are kept [default: the package's /var/lib/spotter-agent, or ~/.local/share/spotter]
     #[arg(long, global = true, env = "SPOTTER_DATA_DIR", value_name = "DIR")]
     data_dir: Option<PathBuf>,
     #[command(subcommand)]
@@ -121,15 +122,18 @@ enum Command {
         #[arg(long, value_name = "HEX")]
         after: Option<String>,
     },
+    #[command(flatten)]
+    Manual(Manual),
 }
 
 impl Cli {
     pub fn run(self) -> anyhow::Result<()> {
-        let data = || self.data_dir.clone().map_or_else(|| DataDir::usual("spotter"), |path| Ok(DataDir::new(path)));
+        let data = || self.data_dir.clone().map_or_else(DataDir::usual, |path| Ok(DataDir::new(path)));
         match self.command {
             Command::Run { simulate, capture, simulation } => {
                 let equipment = if simulate { Equipment::Simulated(simulation) } else { Equipment::Bluetooth };
-                Agent::new(data()?, &equipment)?.capturing(capture.as_deref())?.run(on_termination()?)
+                let agent = Agent::new(data()?, &equipment)?.capturing(capture.as_deref())?;
+                agent.supervised(Supervisor::from_env()?).run(on_termination()?)
             }
             Command::Simulate(hosting) => block_on(hosting.serve(on_termination()?)),
             Command::Enroll { code } => block_on(enroll(&data()?, &code)),
@@ -145,11 +149,12 @@ impl Cli {
             }
             Command::Go => block_on(tell(&data()?, Request::Go)),
             Command::Stop { at_rest: true } => block_on(tell(&data()?, Request::ConfirmRest)),
-            Command::Stop { at_rest: false } => block_on(stop(&data()?)),
+            Command::Stop { at_rest: false } => block_on(stop(data())),
             Command::Status { watch, json } => block_on(status(&data()?, watch, json)),
             Command::Check { file } => files::check(&file),
             Command::Convert(convert) => convert.run(),
             Command::Decode { uuid16, hex, after } => files::decode(uuid16, &hex, after.as_deref()),
+            Command::Manual(manual) => manual.write(Self::command()),
         }
     }
 }
@@ -182,8 +187,9 @@ async fn tell(data: &DataDir, request: Request) -> anyhow::Result<()> {
 }
 
 /// Every failure tells the person to use the safety key first.
-async fn stop(data: &DataDir) -> anyhow::Result<()> {
-    let report = match local::ask(data, &Request::Stop).await.and_then(|response| Ok(response.reply?)) {
+async fn stop(data: anyhow::Result<DataDir>) -> anyhow::Result<()> {
+    let asked = async { anyhow::Ok(local::ask(&data?, &Request::Stop).await?.reply?) };
+    let report = match asked.await {
         Ok(Answer::Stop(report)) => report,
         Ok(other) => StopReport { outcome: StopOutcome::Unconfirmed, detail: show::answer(&other) },
         Err(error) => StopReport { outcome: StopOutcome::Unreachable, detail: format!("{error:#}") },

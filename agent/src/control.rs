@@ -1,5 +1,6 @@
 //! The control loop: the one task that owns the engine, and carries out what it says.
 
+mod causes;
 mod errands;
 mod handle;
 mod pulse;
@@ -13,11 +14,13 @@ use spotter_engine::{Caller, Controller, Entry, Freshness, Moment, Output, Ticke
 use spotter_link::Heartbeat;
 use spotter_model::gym::{Answer, LastWorkout, Refusal, Reply, State, Status};
 use spotter_model::{AthleteName, BootId};
+use spotter_service::Supervisor;
 use spotter_sim::Device;
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
+use self::causes::Causes;
 pub use self::errands::Errands;
 use self::handle::Envelope;
 pub use self::handle::{Ask, Handle};
@@ -27,7 +30,7 @@ use crate::clock::Clock;
 use crate::devices::Devices;
 use crate::link::Relay;
 use crate::settings::Edit;
-use crate::storage::{Outbox, Scribe};
+use crate::storage::{Outbox, Room, Scribe};
 
 /// Long enough for a belt to run down from any speed, and inside the time that a service manager allows.
 const SHUTDOWN_LIMIT: Duration = Duration::from_secs(25);
@@ -53,6 +56,9 @@ pub struct Control {
     tickets: u64,
     /// Bounded by the engine, which answers each within seconds.
     askers: BTreeMap<Ticket, oneshot::Sender<(Reply, Heartbeat)>>,
+    causes: Causes,
+    supervisor: Supervisor,
+    room: watch::Receiver<Room>,
     logged_state: State,
 }
 
@@ -64,6 +70,8 @@ pub struct Parts {
     pub scribe: Scribe,
     pub outbox: Arc<Outbox>,
     pub capture: Option<Capture>,
+    pub supervisor: Supervisor,
+    pub room: watch::Receiver<Room>,
     pub relay: watch::Receiver<Relay>,
     /// Those with a section in the settings.
     pub household: Vec<AthleteName>,
@@ -71,7 +79,7 @@ pub struct Parts {
 
 impl Control {
     pub fn new(boot: BootId, parts: Parts) -> (Self, Handle) {
-        let Parts { engine, devices, errands, scribe, outbox, capture, relay, household } = parts;
+        let Parts { engine, devices, errands, scribe, outbox, capture, supervisor, room, relay, household } = parts;
         let heartbeats = watch::Sender::new(Heartbeat { number: 0, status: engine.status() });
         let (handle, asks) = Handle::new(heartbeats.subscribe());
         let control = Self {
@@ -92,6 +100,9 @@ impl Control {
             heartbeats,
             tickets: 0,
             askers: BTreeMap::new(),
+            causes: Causes::default(),
+            supervisor,
+            room,
             logged_state: State::Idle,
         };
         (control, handle)
@@ -101,7 +112,10 @@ impl Control {
     pub async fn run(mut self, shutdown: CancellationToken) -> anyhow::Result<()> {
         let mut deliveries = self.outbox.changes();
         let mut give_up_at: Option<Instant> = None;
+        self.supervisor.ready();
         loop {
+            // The pulse turns this loop at least once a second.
+            self.supervisor.feed_watchdog();
             self.carry_out()?;
             if give_up_at.is_some_and(|at| self.engine.is_quiet() || Instant::now() >= at) {
                 break;
@@ -125,6 +139,7 @@ impl Control {
                     self.finish_errand(ticket, finished);
                 }
                 () = self.clock.sleep_until(self.engine.poll_timeout()) => self.engine.handle_timeout(self.clock.now()),
+                Ok(()) = self.room.changed() => self.engine.handle_room(!self.room.borrow().is_full()),
                 Ok(()) = deliveries.changed() => self.kept = self.outbox.latest(),
                 () = tokio::time::sleep_until(self.pulse.next_look()) => {
                     let status = self.status();
@@ -163,6 +178,7 @@ impl Control {
     fn pass_on(&mut self, ticket: Ticket, ask: Ask, now: Moment) -> Result<Option<&'static str>, Refusal> {
         match ask {
             Ask::Remote(request) => {
+                self.causes.note_command(ticket, &request);
                 self.freshness.check(&request, &self.engine.status(), self.real_time.now())?;
                 self.engine.handle_command(ticket, &Caller::Remote(request.athlete), request.command, now);
             }
@@ -188,7 +204,8 @@ impl Control {
                     if let Some((capture, role)) = self.capture.as_ref().zip(self.devices.role(write.device())) {
                         capture.note_write(role, &write, self.clock.now());
                     }
-                    self.devices.write(write);
+                    let span = self.causes.span_of(&write, self.devices.role(write.device()));
+                    self.devices.write(write, span);
                 }
                 Output::Errand(ticket, errand) => self.begin_errand(ticket, errand),
                 Output::Connect(device) => self.devices.want(device, true),
@@ -198,6 +215,7 @@ impl Control {
                 Output::Reply(ticket, reply) => self.reply(ticket, reply),
             }
         }
+        self.causes.keep_only(|ticket| self.askers.contains_key(ticket));
         let state = self.engine.state();
         if std::mem::replace(&mut self.logged_state, state) != state {
             tracing::info!(%state, "the gym's state changed");
@@ -215,6 +233,7 @@ impl Control {
     }
 
     fn reply(&mut self, ticket: Ticket, reply: Reply) {
+        self.causes.note_reply(ticket, &reply);
         if let Some(asker) = self.askers.remove(&ticket) {
             asker.send((reply, self.beat(self.status()))).ok();
         }
@@ -232,7 +251,9 @@ impl Control {
         if status.state != State::Idle {
             status.warnings.extend(self.devices.warnings());
         }
-        status.warnings.extend(self.scribe.warning().into_iter().chain(self.strangers()));
+        status
+            .warnings
+            .extend(self.scribe.warning().into_iter().chain(self.room.borrow().warning()).chain(self.strangers()));
         for last in &mut status.last_workouts {
             last.upload = last.recording.as_ref().map(|id| self.outbox.upload(id));
             last.athlete = last.recording.as_ref().and_then(|id| self.outbox.owner(id)).or(last.athlete.take());

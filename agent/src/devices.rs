@@ -10,6 +10,7 @@ use spotter_link::Backoff;
 use spotter_model::gym::Warning;
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
+use tracing::Span;
 
 pub use self::adapter::Adapter;
 use self::connection::Connection;
@@ -31,7 +32,7 @@ struct Slot {
     wish: watch::Sender<Option<Wish>>,
     wishes: u64,
     /// Belongs to one connection, so that a write can never reach a later one.
-    writer: Option<mpsc::Sender<Permitted>>,
+    writer: Option<mpsc::Sender<(Permitted, Span)>>,
     trouble: Option<RadioError>,
 }
 
@@ -46,7 +47,7 @@ struct Report {
 }
 
 enum News {
-    Connected(DeviceEvent, mpsc::Sender<Permitted>),
+    Connected(DeviceEvent, mpsc::Sender<(Permitted, Span)>),
     Event(DeviceEvent),
     Trouble(RadioError),
 }
@@ -70,10 +71,11 @@ impl Devices {
         }
     }
 
-    /// A write that cannot be queued belongs to a link that is gone, which is about to be reported.
-    pub fn write(&self, write: Permitted) {
+    /// A write that cannot be queued belongs to a link that is gone, which is about to be reported. `span` ends
+    /// with the write.
+    pub fn write(&self, write: Permitted, span: Span) {
         if let Some(writer) = self.slots.get(write.device().0).and_then(|slot| slot.writer.as_ref()) {
-            writer.try_send(write).ok();
+            writer.try_send((write, span)).ok();
         }
     }
 

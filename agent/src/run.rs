@@ -10,6 +10,7 @@ use futures_util::FutureExt;
 use spotter_engine::{Controller, Learned, Memory};
 use spotter_link::client::Dialer;
 use spotter_model::BootId;
+use spotter_service::Supervisor;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
@@ -24,7 +25,7 @@ use crate::link::{Link, Relay, deliver_recordings};
 use crate::local::Server;
 use crate::radio::{self, Simulation, Simulator};
 use crate::settings::Settings;
-use crate::storage::{self, DataDir, Outbox, Scribe, load_json};
+use crate::storage::{self, DataDir, Keeper, Outbox, Scribe, load_json};
 
 #[derive(Clone, Debug)]
 pub enum Equipment {
@@ -42,6 +43,7 @@ pub struct Agent {
     time_scale: Option<f64>,
     capture: Option<Capture>,
     uploads: bool,
+    supervisor: Supervisor,
     _lock: File,
 }
 
@@ -61,12 +63,26 @@ impl Agent {
             Equipment::Bluetooth => None,
             Equipment::Simulated(simulation) => Some(simulation.time_scale.unwrap_or(1.0)),
         };
-        Ok(Self { data, settings, adapter, simulator, time_scale, capture: None, uploads: true, _lock: lock })
+        Ok(Self {
+            data,
+            settings,
+            adapter,
+            simulator,
+            time_scale,
+            capture: None,
+            uploads: true,
+            supervisor: Supervisor::default(),
+            _lock: lock,
+        })
     }
 
     /// For a set-up command, which is soon over and may lack the environment that names the sign-ins.
     pub(crate) fn without_garmin(self) -> Self {
         Self { uploads: false, ..self }
+    }
+
+    pub(crate) fn supervised(self, supervisor: Supervisor) -> Self {
+        Self { supervisor, ..self }
     }
 
     pub fn capturing(self, file: Option<&Path>) -> anyhow::Result<Self> {
@@ -84,10 +100,11 @@ impl Agent {
     }
 
     async fn serve(self, shutdown: CancellationToken) -> anyhow::Result<()> {
-        let Self { data, settings, adapter, simulator, time_scale, capture, uploads, _lock } = self;
+        let Self { data, settings, adapter, simulator, time_scale, capture, uploads, supervisor, _lock } = self;
         let buttons = settings.buttons.as_ref().map(Buttons::open).transpose()?;
         let boot = BootId::from_random(rand::random());
         let outbox = Arc::new(Outbox::open(data.recordings())?);
+        let keeper = Keeper::new(data.clone(), outbox.clone(), settings.max_disk);
         let relay = watch::Sender::new(Relay::last_known(&data));
         let parts = Parts {
             engine: Controller::new(
@@ -101,6 +118,8 @@ impl Agent {
             scribe: Scribe::start(data.clone(), outbox.clone())?,
             outbox: outbox.clone(),
             capture,
+            supervisor,
+            room: keeper.room(),
             household: settings.athletes.keys().cloned().collect(),
             relay: relay.subscribe(),
         };
@@ -118,6 +137,7 @@ impl Agent {
         let mut tasks = JoinSet::<anyhow::Result<Infallible>>::new();
         tasks.spawn(Server { control: handle.clone(), relay: relay.subscribe(), settings }.run(listener).map(Ok));
         tasks.spawn(deliver_recordings(dialer.clone(), outbox, relay.subscribe()).map(Ok));
+        tasks.spawn(keeper.run().map(Ok));
         buttons.map(|buttons| tasks.spawn(buttons.run(handle.clone())));
         simulator.map(|simulator| tasks.spawn(simulator.run().map(Ok)));
         tasks.spawn(Link { data, dialer, boot, control: handle, relay }.run().map(Ok));

@@ -21,7 +21,7 @@ use spotter_sim::Device;
 pub use self::edit::Edit;
 pub use self::garmin::{GarminSettings, Mode, Policy};
 use self::section::{Problems, Section};
-use crate::storage::read_at_most;
+use crate::storage::{DiskLimit, read_at_most};
 
 const LARGEST_FILE: u64 = 256 * 1024;
 const HEART_RATE: std::ops::RangeInclusive<f64> = 60.0..=230.0;
@@ -36,6 +36,7 @@ pub struct Settings {
     pub thresholds: Thresholds,
     pub athletes: BTreeMap<AthleteName, Thresholds>,
     pub garmin: GarminSettings,
+    pub max_disk: DiskLimit,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -87,7 +88,12 @@ impl FromStr for Pairing {
 impl Settings {
     /// A missing file means the defaults. When `simulated`, the simulator's devices stand in for the paired ones.
     pub fn load(path: &Path, simulated: bool) -> Result<Self, BadSettings> {
-        Self::parse(&read_text(path)?, &environment, simulated)
+        let mut settings = Self::parse(&read_text(path)?, &environment, simulated)?;
+        // The service cannot see the home folder of whoever signs in.
+        if let Some(shared) = path.parent().filter(|data| spotter_service::folder::is_shared(data)) {
+            settings.garmin.token_path.get_or_insert(shared.join("garmin-tokens"));
+        }
+        Ok(settings)
     }
 
     /// The settings after `edit`, and the text to save. Nothing is written.
@@ -185,6 +191,7 @@ impl Settings {
             thresholds: thresholds(&mut root),
             athletes,
             garmin,
+            max_disk: root.whole("max_disk_mb", 1..=1_000_000).map_or_else(DiskLimit::default, DiskLimit),
         }
     }
 }

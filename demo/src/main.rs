@@ -10,9 +10,10 @@ use std::time::Duration;
 
 use anyhow::Context;
 use clap::Parser;
-use spotter_agent::cli::{exit_code, log_to_stderr, on_termination, print};
+use spotter_agent::cli::{exit_code, on_termination, print};
 use spotter_agent::{Agent, DataDir, Equipment, Simulation};
 use spotter_relay::{Relay, Settings};
+use spotter_service::{Diagnostics, folder};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
@@ -49,7 +50,7 @@ struct Cli {
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
-    log_to_stderr(spotter_relay::DEFAULT_LOG_FILTER);
+    let _diagnostics = Diagnostics::start("spotter-demo");
     exit_code(run(&cli))
 }
 
@@ -61,7 +62,7 @@ fn run(cli: &Cli) -> anyhow::Result<()> {
     let data = match &cli.data_dir {
         Some(path) => DataDir::new(path),
         // Real workouts are never thrown away.
-        None if cli.bluetooth => DataDir::usual("spotter-demo")?,
+        None if cli.bluetooth => DataDir::new(folder::personal("spotter-demo")?),
         None => {
             scratch = tempfile::Builder::new().prefix("spotter-demo-").tempdir()?;
             DataDir::new(scratch.path())

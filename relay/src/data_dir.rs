@@ -1,17 +1,20 @@
 //! The relay's files. Each name starts with `relay`, so that an agent can share the folder.
 
 use std::collections::BTreeSet;
-use std::fs::{self, DirBuilder, File, Permissions, TryLockError};
+use std::fs::{self, File, Permissions, TryLockError};
 use std::io::{ErrorKind, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
+use std::net::SocketAddr;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, bail};
 use spotter_link::RelayUrl;
+use spotter_service::folder;
 use tempfile::NamedTempFile;
 
 pub const DATABASE: &str = "relay.db";
+const ADDRESS: &str = "relay.address";
 const UNDER_WAY: &str = "relay.workouts";
 const TRUSTED_URL: &str = "relay-trusted.url";
 const SETUP_TRIES: u32 = 3000;
@@ -24,18 +27,20 @@ pub struct DataDir(PathBuf);
 pub struct Lock(File);
 
 impl DataDir {
-    /// `$XDG_DATA_HOME/spotter`, or `~/.local/share/spotter`.
-    pub fn default_path() -> anyhow::Result<PathBuf> {
-        let xdg = std::env::var_os("XDG_DATA_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-        let base = xdg.or_else(|| Some(std::env::home_dir()?.join(".local/share")));
-        Ok(base.context("there is no home folder: give --data-dir")?.join("spotter"))
+    /// The package's folder where that is installed, unless this user has a relay of their own; otherwise theirs.
+    pub fn usual() -> anyhow::Result<PathBuf> {
+        let own = folder::personal("spotter");
+        if own.as_ref().is_ok_and(|own| own.join(DATABASE).exists()) {
+            return own;
+        }
+        folder::packaged("spotter-relay", "spotter-relay")?.map_or(own, Ok)
     }
 
-    /// A folder that already holds something keeps its mode; the files in it are private either way.
+    /// A folder that already holds something keeps its mode, and so does a shared one.
     pub fn create(path: &Path) -> anyhow::Result<Self> {
         let create = || {
-            DirBuilder::new().recursive(true).mode(0o700).create(path)?;
-            if fs::read_dir(path)?.next().is_none() {
+            folder::create(path)?;
+            if fs::read_dir(path)?.next().is_none() && !folder::is_shared(path) {
                 // A mounted volume may be writable without being ours.
                 let _ = fs::set_permissions(path, Permissions::from_mode(0o700));
             }
@@ -85,7 +90,7 @@ impl DataDir {
     fn try_lock(&self, name: &str) -> anyhow::Result<Option<Lock>> {
         let path = self.0.join(name);
         let cannot = || format!("cannot lock {}", path.display());
-        let file = File::options().append(true).create(true).mode(0o600).open(&path).with_context(cannot)?;
+        let file = folder::open_to_append(&path).with_context(cannot)?;
         match file.try_lock() {
             Ok(()) => Ok(Some(Lock(file))),
             Err(TryLockError::WouldBlock) => Ok(None),
@@ -100,6 +105,15 @@ impl DataDir {
 
     pub fn record_url(&self, url: &RelayUrl) -> anyhow::Result<()> {
         self.replace("relay.url", format!("{url}\n").as_bytes())
+    }
+
+    /// Where the relay last listened, for a program on the same machine.
+    pub fn recorded_address(folder: &Path) -> Option<SocketAddr> {
+        fs::read_to_string(folder.join(ADDRESS)).ok()?.trim().parse().ok()
+    }
+
+    pub fn record_address(&self, address: SocketAddr) -> anyhow::Result<()> {
+        self.replace(ADDRESS, format!("{address}\n").as_bytes())
     }
 
     /// Where the relay last showed a publicly trusted certificate.
@@ -148,9 +162,10 @@ impl DataDir {
         fs::read(&path).with_context(|| format!("cannot read {}", path.display()))
     }
 
-    /// Mode 0600, and on the disk.
+    /// It is on the disk.
     fn draft(&self, content: &[u8]) -> anyhow::Result<NamedTempFile> {
         let mut file = NamedTempFile::with_prefix_in("relay-draft-", &self.0)?;
+        folder::share(file.as_file(), file.path())?;
         file.write_all(content)?;
         file.as_file().sync_all()?;
         Ok(file)

@@ -37,6 +37,7 @@ mod link;
 mod live;
 mod logbook;
 mod mcp;
+mod metrics;
 mod oauth;
 mod relay;
 mod research;
@@ -61,6 +62,3 @@ pub use research::Wikis;
 pub use server::{AcmeSettings, CertificateSource, HostPattern, OriginPattern, Server, TrustedProxy};
 pub use settings::{BadSettings, Settings, socket_address};
 pub use tools::reference as tool_reference;
-
-/// For `tracing_subscriber`. rmcp would log several lines a request, and arguments with them.
-pub const DEFAULT_LOG_FILTER: &str = "info,rmcp=off,sqlx=error,async_nats=off";

@@ -16,6 +16,7 @@ use http::{HeaderValue, Method, StatusCode};
 use jiff::SignedDuration;
 use serde_json::{Value, json};
 use spotter_link::Digest;
+use spotter_service::traces;
 
 use self::protocol::{Admitted, Protocol};
 use crate::auth::{Caller, Meter, bearer};
@@ -110,6 +111,9 @@ impl Endpoint {
                     .into_response());
             }
         };
+        let trace = message["params"]["_meta"][traces::PARENT].as_str();
+        arrival.trace =
+            trace.or_else(|| head.headers.get(traces::PARENT)?.to_str().ok()).and_then(|it| it.parse().ok());
         let is_stop = matches!(lane(&message), Lane::Stop);
         mend_arguments(&mut message, is_stop);
         let lane = lane(&message);

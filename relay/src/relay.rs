@@ -22,6 +22,7 @@ use crate::fetch::Fetcher;
 use crate::import::Imports;
 use crate::link::{Across, Agents};
 use crate::logbook::Logbooks;
+use crate::metrics::Metrics;
 use crate::oauth::OAuth;
 use crate::store::{Store, StoreError};
 use crate::sync::Syncing;
@@ -65,6 +66,7 @@ pub(crate) struct Shared {
     pub passwords: Passwords,
     pub oauth: OAuth,
     pub audit: Audit,
+    pub metrics: Metrics,
     pub analyses: Arc<Semaphore>,
     /// `MCP_AUTH_TOKEN` and whose it is. Never stored, so that it ends with the setting.
     pub environment_token: OnceLock<(Digest, AthleteId)>,
@@ -105,6 +107,7 @@ impl Relay {
             agents: Agents::new(bus.clone().map(|bus| Across { bus, me: id.clone() })),
             oauth: OAuth::default(),
             audit: Audit::default(),
+            metrics: Metrics::default(),
             analyses: Arc::new(Semaphore::new(ANALYSES_AT_ONCE)),
             environment_token: OnceLock::new(),
             reloading: tokio::sync::Mutex::new(()),

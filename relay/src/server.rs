@@ -38,7 +38,7 @@ pub use self::tls::{AcmeSettings, CertificateSource};
 use self::tls::{Tls, Upkeep};
 use crate::data_dir::Lock;
 use crate::relay::Shared;
-use crate::{Relay, import, link, live, mcp, oauth, settings, tools, web};
+use crate::{Relay, import, link, live, mcp, metrics, oauth, settings, tools, web};
 
 /// Further connections wait in the kernel's backlog.
 const MOST_CONNECTIONS: u32 = 20_000;
@@ -65,6 +65,7 @@ impl Relay {
         let address = listener.local_addr()?;
         let (tls, renewal) = Tls::start(&shared).await?;
         shared.data_dir.record_url(&shared.settings.public_url.clone().map_or_else(|| link_url(address), Ok)?)?;
+        shared.data_dir.record_address(dialable(address))?;
         // Built now, so that the first stop does not wait for it.
         tools::catalogue();
         Ok(Server { shared, listener, address, tls, renewal, _only_server: only_server })
@@ -148,6 +149,7 @@ fn routes(shared: &Arc<Shared>, shutdown: &CancellationToken) -> Router {
     let mcp_path = &shared.settings.mcp_path;
     Router::new()
         .route("/health", get(health::answer).with_state(shared.clone()))
+        .route("/metrics", get(metrics::answer).with_state(shared.clone()))
         .route(mcp_path, any(mcp::answer).with_state(mcp::Endpoint::new(shared.clone())))
         .route_service(&format!("{}{{method}}", link::GRPC_PREFIX), link::service(shared.clone(), shutdown.clone()))
         .merge(crate::export::routes(shared.clone()))

@@ -1,10 +1,12 @@
 //! What an operator can set, and how it is read from the environment.
 
+mod file;
+
 use std::ffi::OsString;
 use std::fmt::Display;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::num::NonZeroU32;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
 use std::time::Duration;
@@ -34,6 +36,8 @@ pub struct Settings {
     pub trusted_proxies: Vec<TrustedProxy>,
     /// For a relay with one athlete: a token with every scope but `erase`.
     pub auth_token: Option<Secret>,
+    /// What Prometheus signs in with. Without it there is no `/metrics`.
+    pub metrics_token: Option<Secret>,
     /// For a relay with one athlete: JSON workouts that join the library at each start.
     pub workouts_dir: Option<PathBuf>,
     /// `None` is SQLite in the data folder.
@@ -67,6 +71,7 @@ impl Default for Settings {
             certificate: CertificateSource::SelfSigned,
             trusted_proxies: vec![],
             auth_token: None,
+            metrics_token: None,
             workouts_dir: None,
             database_url: None,
             nats: None,
@@ -83,6 +88,12 @@ impl Settings {
     /// An empty variable counts as unset.
     pub fn from_env() -> Result<Self, BadSettings> {
         Self::read(&|name| std::env::var_os(name))
+    }
+
+    /// For the package's folder, also from the service's file, so that a command sees the relay as the service does.
+    pub fn for_folder(folder: &Path) -> Result<Self, BadSettings> {
+        let in_file = file::of(folder).map_err(BadSettings)?;
+        Self::read(&|name| std::env::var_os(name).or_else(|| in_file.get(name).map(Into::into)))
     }
 
     fn read(lookup: &dyn Fn(&str) -> Option<OsString>) -> Result<Self, BadSettings> {
@@ -110,6 +121,7 @@ impl Settings {
             certificate: env.certificate(),
             trusted_proxies: env.get("SPOTTER_TRUSTED_PROXIES", list).unwrap_or_default(),
             auth_token: env.get("MCP_AUTH_TOKEN", auth_token),
+            metrics_token: env.get("SPOTTER_METRICS_TOKEN", auth_token),
             workouts_dir: env.get("TREADMILL_WORKOUTS_DIR", folder),
             database_url: env.get("DATABASE_URL", database_url),
             nats: env.get("NATS_URL", str::parse),
@@ -263,6 +275,7 @@ const OWN_PATHS: &[&str] = &[
     "injuries",
     "link",
     "live",
+    "metrics",
     "oauth",
     "plan",
     "proposals",

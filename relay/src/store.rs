@@ -25,8 +25,6 @@ mod whole_account;
 mod workouts;
 
 use std::fmt::Display;
-use std::fs::File;
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 use std::str::FromStr;
 use std::time::Duration;
@@ -92,7 +90,7 @@ impl Store {
     pub async fn open_file(path: &Path) -> Stored<Self> {
         // Made here for its mode, which SQLite gives its side files too. An existing file is left unopened, because
         // closing it would drop the locks that SQLite holds on it for this process.
-        match File::options().write(true).create_new(true).mode(0o600).open(path) {
+        match spotter_service::folder::create_file(path) {
             Err(error) if error.kind() != std::io::ErrorKind::AlreadyExists => Err(sqlx::Error::Io(error))?,
             _ => {}
         }

@@ -141,10 +141,19 @@ fn a_workout_is_started_steered_and_stopped_through_the_other_relay() {
 
 #[test]
 #[ignore = "needs PostgreSQL and NATS"]
-fn a_workout_outlives_its_relay_and_the_other_takes_over_the_providers() {
-    let mut cluster = Cluster::running();
+fn one_relay_serves_the_providers_and_the_other_takes_over_when_it_dies() {
+    let mut cluster = Cluster::new("1");
     let has_turn = |relay: &Running| relay.log().contains(TURN_TAKEN);
-    assert_eq!(cluster.relays.iter().filter(|relay| has_turn(relay)).count(), 1);
+    let first = eventually(|| cluster.relays.iter().position(has_turn).ok_or("nobody has the turn"));
+    assert!(!has_turn(&cluster.relays[1 - first]));
+    cluster.relays[first].kill();
+    eventually(|| when(has_turn(&cluster.relays[1 - first]), |has| *has));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL and NATS"]
+fn a_workout_outlives_its_relay_and_is_stopped_through_the_other() {
+    let mut cluster = Cluster::running();
     cluster.relays[0].kill();
     cluster.far().wait_for(|status| status["online"] == false);
     cluster.stop_fails("garage");
@@ -152,7 +161,6 @@ fn a_workout_outlives_its_relay_and_the_other_takes_over_the_providers() {
     cluster.balancer.lead_to(&cluster.far().address);
     assert_eq!(cluster.far().activities().len(), 1);
     assert_eq!(cluster.far().status()["last_workout"]["ended"], "stopped");
-    eventually(|| when(has_turn(&cluster.relays[1]), |has| *has));
 }
 
 #[test]

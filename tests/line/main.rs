@@ -16,6 +16,8 @@ mod harness;
 mod history;
 mod live_page;
 mod local;
+mod operating;
 mod refusals;
+mod releases;
 mod setup;
 mod training;

@@ -53,6 +53,8 @@ pub struct Controller {
     stop_reports: BTreeMap<DeviceId, StopReport>,
     last_workouts: Vec<LastWorkout>,
     shutting_down: bool,
+    /// Whether another recording may begin.
+    has_room: bool,
     waiting: Vec<Waiting>,
     /// Drained by the caller after every input.
     outputs: VecDeque<Output>,
@@ -119,6 +121,7 @@ impl Controller {
             stop_reports: BTreeMap::new(),
             last_workouts: vec![],
             shutting_down: false,
+            has_room: true,
             waiting: vec![],
             outputs: VecDeque::new(),
         };
@@ -139,6 +142,11 @@ impl Controller {
         self.shutting_down = true;
         self.end_workout(End::because(Ending::Stopped, "the agent was shut down"), now);
         self.settle(now);
+    }
+
+    /// Without room no recording begins. One that is under way goes on, and so does watching the machines for a stop.
+    pub fn handle_room(&mut self, has_room: bool) {
+        self.has_room = has_room;
     }
 
     pub fn poll_output(&mut self) -> Option<Output> {

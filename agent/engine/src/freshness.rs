@@ -73,7 +73,11 @@ mod tests {
         freshness.next_heartbeat(now);
         let mut echo = Some(Echo { boot, heartbeat, stop_count: 0, recording: None });
         change(&mut echo);
-        freshness.check(&Request { athlete: "ada".parse().unwrap(), command, echo }, &Status::default(), now)
+        freshness.check(
+            &Request { athlete: "ada".parse().unwrap(), command, echo, trace: None },
+            &Status::default(),
+            now,
+        )
     }
 
     #[test]

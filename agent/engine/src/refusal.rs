@@ -66,6 +66,11 @@ pub enum Refused {
     #[error("the agent is shutting down")]
     ShuttingDown,
     #[error(
+        "recordings that are not yet delivered fill the agent's disk allowance; let them be delivered, or raise \
+         max_disk_mb in agent.toml and restart the agent"
+    )]
+    NoRoom,
+    #[error(
         "a heart-rate ceiling is set on this agent, so its straps are changed beside it, with `spotter-agent pair strap`"
     )]
     StrapGuardsCeiling,
@@ -86,6 +91,7 @@ impl Refused {
             Self::OverCeiling => "heart_rate_ceiling",
             Self::StaleReadings => "stale_readings",
             Self::Busy(_) | Self::StillStopping | Self::ShuttingDown => "busy",
+            Self::NoRoom => "disk_full",
             Self::RestUnconfirmed => "rest_unconfirmed",
             Self::NoMachine(_) => "no_machine",
             Self::MachineNotFound(_) => "machine_not_found",

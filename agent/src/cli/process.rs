@@ -1,19 +1,11 @@
 //! What every program built on the agent does with its output, its errors and its signals.
 
 use std::fmt::Display;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
-use tracing_subscriber::EnvFilter;
-
-/// `RUST_LOG` replaces the `usual` filter.
-pub fn log_to_stderr(usual: &str) {
-    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new(usual));
-    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(io::stderr).with_target(false);
-    logs.with_ansi(io::stderr().is_terminal()).log_internal_errors(false).init();
-}
 
 /// Unlike `println!`, it does not panic when the reader has gone.
 pub fn print(line: impl Display) -> anyhow::Result<()> {

@@ -36,7 +36,7 @@ impl Visit {
             std::thread::spawn(move || {
                 let stopped = block_on(async {
                     interrupted.cancelled().await;
-                    if driving.load(Ordering::SeqCst) { stop(&data).await } else { Ok(()) }
+                    if driving.load(Ordering::SeqCst) { stop(Ok(data)).await } else { Ok(()) }
                 });
                 stopped.unwrap_or_else(|error| eprintln!("{error:#}"));
                 std::process::exit(INTERRUPTED);

@@ -8,6 +8,7 @@ use futures_util::{FutureExt, StreamExt};
 use spotter_engine::{DeviceEvent, Greeting, Handshake, Permitted};
 use spotter_gatt::Uuid16;
 use tokio::sync::mpsc;
+use tracing::Span;
 
 use super::Reporter;
 use super::adapter::Adapter;
@@ -68,7 +69,7 @@ impl Connection {
     /// Passes packets up and writes down, and returns why it ended.
     pub async fn serve(
         self,
-        mut writes: mpsc::Receiver<Permitted>,
+        mut writes: mpsc::Receiver<(Permitted, Span)>,
         reporter: &Reporter,
         adapter: &Adapter,
     ) -> RadioError {
@@ -82,8 +83,12 @@ impl Connection {
         loop {
             tokio::select! {
                 biased;
-                Some(write) = writes.recv(), if writing.is_none() => {
-                    writing = Some(async move { adapter.limit("a write", CALL, peripheral.write(&write)).await }.boxed());
+                Some((write, span)) = writes.recv(), if writing.is_none() => {
+                    writing = Some(async move {
+                        let written = adapter.limit("a write", CALL, peripheral.write(&write)).await;
+                        span.record("delivered", written.is_ok());
+                        written
+                    }.boxed());
                 }
                 Some(result) = OptionFuture::from(writing.as_mut()) => {
                     writing = None;

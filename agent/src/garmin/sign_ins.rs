@@ -1,8 +1,7 @@
 //! Each athlete's tokens, in a file that the agent and the commands take turns to change.
 
-use std::fs::{self, DirBuilder, File, TryLockError};
+use std::fs::{self, File, TryLockError};
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -10,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use spotter_garmin::{BadTokenFile, Region, TokenStore, Tokens};
 use spotter_model::AthleteName;
 use spotter_provider::Failure;
+use spotter_service::folder;
 
 use crate::storage::{read_at_most, save_json};
 
@@ -129,8 +129,8 @@ impl TokenStore for TokenFile {
     /// A folder that cannot be written fails here, before any token has been spent.
     async fn lock(&self) -> Result<File, Failure> {
         let open = || {
-            self.0.parent().map_or(Ok(()), |folder| DirBuilder::new().recursive(true).mode(0o700).create(folder))?;
-            File::options().write(true).create(true).truncate(false).mode(0o600).open(self.lock_path())
+            self.0.parent().map_or(Ok(()), folder::create)?;
+            folder::open_to_append(&self.lock_path())
         };
         let file = open().map_err(|error| self.unsaved(error))?;
         for _ in 0..LOCK_POLLS {

@@ -15,7 +15,7 @@ use tokio::task::spawn_blocking;
 use super::Relay;
 use crate::storage::Outbox;
 
-/// How often what the relay turned down is offered again, and old recordings are cleared out.
+/// How often what the relay turned down is offered again.
 const ROUND: Duration = Duration::from_secs(3600);
 
 pub async fn deliver_recordings(dialer: Dialer, outbox: Arc<Outbox>, mut relay: watch::Receiver<Relay>) -> Infallible {
@@ -38,8 +38,6 @@ pub async fn deliver_recordings(dialer: Dialer, outbox: Arc<Outbox>, mut relay: 
         if !failed {
             backoff.reset();
         }
-        let tidying = outbox.clone();
-        spawn_blocking(move || tidying.remove_expired(Timestamp::now())).await.ok();
         offer_all = tokio::select! {
             Ok(()) = arrivals.changed() => false,
             // A new session, or a change in who shares the agent.

@@ -1,11 +1,12 @@
-use std::fs::{self, DirBuilder, File, TryLockError};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use spotter_service::folder;
 
 /// The extension of a journal that was set aside.
 pub const DAMAGED: &str = "damaged";
@@ -19,11 +20,13 @@ impl DataDir {
         Self(path.into())
     }
 
-    /// `name` in the user's data folder.
-    pub fn usual(name: &str) -> anyhow::Result<Self> {
-        let xdg = std::env::var_os("XDG_DATA_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-        let data = xdg.or_else(|| Some(std::env::home_dir()?.join(".local/share")));
-        Ok(Self(data.context("there is no home folder; give --data-dir")?.join(name)))
+    /// The package's folder where that is installed, unless this user runs an agent of their own; otherwise theirs.
+    pub fn usual() -> anyhow::Result<Self> {
+        let own = folder::personal("spotter").map(Self);
+        if own.as_ref().is_ok_and(|own| own.with_socket(|path| UnixStream::connect(path)).is_ok()) {
+            return own;
+        }
+        folder::packaged("spotter-agent", "spotter")?.map(Self).map_or(own, Ok)
     }
 
     pub fn path(&self) -> &Path {
@@ -68,16 +71,15 @@ impl DataDir {
     }
 
     pub(crate) fn create(&self) -> anyhow::Result<()> {
-        [self.journals(), self.recordings()].iter().try_for_each(|folder| {
-            let made = DirBuilder::new().recursive(true).mode(0o700).create(folder);
-            made.with_context(|| format!("cannot use the data folder {}", self.0.display()))
+        [self.journals(), self.recordings()].iter().try_for_each(|path| {
+            folder::create(path).with_context(|| format!("cannot use the data folder {}", self.0.display()))
         })
     }
 
     /// Held until the file is dropped or the process dies.
     pub(crate) fn lock(&self) -> anyhow::Result<File> {
         let path = self.0.join("agent.lock");
-        let file = File::create(&path).with_context(|| format!("cannot write to {}", path.display()))?;
+        let file = folder::open_to_append(&path).with_context(|| format!("cannot write to {}", path.display()))?;
         match file.try_lock() {
             Ok(()) => Ok(file),
             Err(TryLockError::WouldBlock) => bail!("an agent is already running on {}", self.0.display()),
@@ -98,11 +100,12 @@ impl DataDir {
     }
 }
 
-/// Replaces `path` whole or not at all, for its owner's eyes only, and does not return until that is on the disk.
+/// Replaces `path` whole or not at all, and does not return until that is on the disk.
 pub fn save(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let draft = path.with_added_extension("new");
     let write = || {
-        let mut file = File::options().write(true).create(true).truncate(true).mode(0o600).open(&draft)?;
+        fs::remove_file(&draft).ok();
+        let mut file = folder::create_file(&draft)?;
         file.write_all(bytes)?;
         file.sync_all()?;
         fs::rename(&draft, path)

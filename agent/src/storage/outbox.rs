@@ -197,16 +197,26 @@ impl Outbox {
     }
 
     pub fn remove_expired(&self, now: Timestamp) {
-        let is_old = |at: Option<Timestamp>| at.is_some_and(|at| now.duration_since(at) > KEEP_FOR);
-        let expired =
-            |Item { receipt, .. }: &Item| is_old(receipt.delivered_at) && is_old(receipt.garmin.released_at());
-        let gone: Vec<_> = self.items().extract_if(.., |_, item| expired(item)).collect();
-        for (id, _) in gone {
-            // The receipt goes last: a recording without one would be sent again.
-            for extension in EXPORTS.iter().map(|(extension, _)| *extension).chain([WHOLE, RECEIPT]) {
-                fs::remove_file(self.path(&id, extension)).ok();
-            }
-        }
+        while self.remove_oldest_if(|released_at| now.duration_since(released_at) > KEEP_FOR).is_some() {}
+    }
+
+    /// Of those that every destination has, and with the bytes that it took. `None` when there is no such recording.
+    pub fn remove_oldest_delivered(&self) -> Option<u64> {
+        self.remove_oldest_if(|_| true)
+    }
+
+    fn remove_oldest_if(&self, may_go: impl Fn(Timestamp) -> bool) -> Option<u64> {
+        let id = {
+            let mut items = self.items();
+            let released = items.iter().filter_map(|(id, item)| Some((item.receipt.released_at()?, id)));
+            let id = released.min().filter(|(at, _)| may_go(*at))?.1.clone();
+            items.remove(&id);
+            id
+        };
+        // The receipt goes last: a recording without one would be sent again.
+        let files = EXPORTS.iter().map(|(extension, _)| *extension).chain([WHOLE, RECEIPT]);
+        let remove = |path: PathBuf| fs::metadata(&path).and_then(|file| fs::remove_file(path).map(|()| file.len()));
+        Some(files.filter_map(|extension| remove(self.path(&id, extension)).ok()).sum())
     }
 
     pub fn recording(&self, id: &RecordingId) -> anyhow::Result<Recording> {
@@ -232,6 +242,11 @@ impl Outbox {
 }
 
 impl Receipt {
+    /// Since when no destination has needed the recording.
+    fn released_at(&self) -> Option<Timestamp> {
+        Some(self.delivered_at?.max(self.garmin.released_at()?))
+    }
+
     fn of(recording: &Recording) -> Self {
         Self {
             name: recording.header.name.clone(),

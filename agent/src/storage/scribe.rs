@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
@@ -145,7 +144,7 @@ impl Page {
         let (file, synced_at) = match &mut self.file {
             Some(open) => open,
             closed => {
-                let file = File::options().create(true).append(true).mode(0o600).open(path)?;
+                let file = spotter_service::folder::open_to_append(path)?;
                 sync_folder_of(path)?;
                 closed.insert((file, Instant::now()))
             }

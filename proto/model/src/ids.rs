@@ -97,6 +97,10 @@ id!(
     /// A Bluetooth address, or the UUID that macOS gives in its place. Upper case.
     Address, "a Bluetooth address", bluetooth
 );
+id!(
+    /// A place in a trace, in the W3C's form.
+    TraceParent, "a traceparent", trace_parent
+);
 
 impl BootId {
     pub fn from_random(bits: u64) -> Self {
@@ -156,6 +160,12 @@ fn chosen(text: &str) -> Result<String, &'static str> {
     } else {
         Err("1 to 64 characters with no slash, no leading dot and no space at either end")
     }
+}
+
+fn trace_parent(text: &str) -> Result<String, &'static str> {
+    let fits =
+        text.split('-').map(str::len).eq([2, 32, 16, 2]) && text.chars().all(|c| c == '-' || c.is_ascii_hexdigit());
+    if fits { Ok(text.into()) } else { Err("2, 32, 16 and 2 hex digits, with hyphens between") }
 }
 
 fn bluetooth(text: &str) -> Result<String, &'static str> {

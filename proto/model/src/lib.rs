@@ -11,7 +11,9 @@ pub mod wellness;
 mod words;
 pub mod workout;
 
-pub use ids::{ActivityId, Address, AgentId, AthleteId, AthleteName, BadId, BootId, RecordingId, WorkoutId};
+pub use ids::{
+    ActivityId, Address, AgentId, AthleteId, AthleteName, BadId, BootId, RecordingId, TraceParent, WorkoutId,
+};
 pub use sport::{MachineKind, Sport};
 pub use units::{Bpm, Celsius, Grade, Kcal, Kg, Kph, Meters, Millis, Rpm, Spm, Watts};
 pub use words::UnknownWord;

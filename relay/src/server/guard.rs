@@ -37,6 +37,7 @@ pub async fn check(
     if let Some(code) = code.or((status.as_u16() >= 400).then_some("bad_request")) {
         let client =
             response.extensions().get().map_or_else(|| peer.remote.ip().to_string(), |Client(name)| name.clone());
+        shared.metrics.note_refusal(code);
         tracing::warn!(status = status.as_u16(), code, client, "refused");
     }
     response

@@ -71,6 +71,7 @@ async fn follow_directory(shared: &Shared) {
             _ => {}
         }
         failing = failure.is_some();
+        shared.metrics.note_database(!failing);
         sleep(POLL_PERIOD).await;
     }
 }

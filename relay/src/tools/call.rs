@@ -6,7 +6,9 @@ use std::time::Instant;
 
 use spotter_link::Digest;
 use spotter_model::gym::{Command, Echo, Request};
-use spotter_model::{AgentId, AthleteId};
+use spotter_model::{AgentId, AthleteId, TraceParent};
+use spotter_service::traces;
+use tracing::{Instrument, info_span};
 
 use super::{Failure, Outcome};
 use crate::Scope;
@@ -37,6 +39,8 @@ pub struct Arrival {
     pub origin: String,
     /// The token of a request that was let in from memory and uncounted, so that it could stop a machine.
     pub unvetted: Option<Digest>,
+    /// Where the client's own trace had got to.
+    pub trace: Option<TraceParent>,
     echoes: Vec<(AgentId, Echo)>,
 }
 
@@ -47,6 +51,7 @@ impl Arrival {
             at,
             origin: String::new(),
             unvetted: None,
+            trace: None,
             echoes: agents.filter_map(|agent| Some((agent.id.clone(), relay.agents.echo(&agent.id, at)?))).collect(),
         }
     }
@@ -95,7 +100,10 @@ impl Call {
             return Err(Unanswered::Offline);
         }
         lock(&self.commanded).push((agent.clone(), crate::audit::particulars(&command)));
-        self.relay.agents.send(agent, Request { athlete: self.caller.athlete.name.clone(), command, echo }).await
+        let span = info_span!("link command", otel.kind = "client", command = command.name(), agent = agent.as_str());
+        let request =
+            Request { athlete: self.caller.athlete.name.clone(), command, echo, trace: traces::parent(&span) };
+        self.relay.agents.send(agent, request).instrument(span).await
     }
 
     pub fn has_commanded(&self, agent: &AgentId) -> bool {

@@ -10,7 +10,10 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use spotter_model::gym::Refusal;
 use spotter_model::words;
+use spotter_service::traces;
 use tokio_util::task::AbortOnDropHandle;
+use tracing::field::Empty;
+use tracing::{Instrument, info_span};
 
 use super::gym::alarm;
 use super::{Call, arguments, schema};
@@ -202,7 +205,11 @@ impl Tool {
         let must_stop = self.is_alarm(&arguments) && alarm::is_for_today(&call, &arguments);
         let scope = self.scope_for(call.caller.scopes);
         let work = Self::guarded((self.name, self.effect, scope, self.run.clone()), call.clone(), arguments);
-        let mut outcome = if must_stop { alarm::stop_then(&call, work).await } else { work.await };
+        let span = info_span!("tool", otel.name = format!("tools/call {name}"), otel.kind = "server", outcome = Empty);
+        let span = traces::continuing(call.arrival.trace.as_ref(), span);
+        let work = work.instrument(span.clone());
+        let mut outcome =
+            if must_stop { alarm::stop_then(&call, work).instrument(span.clone()).await } else { work.await };
         if let Err(failure) = &mut outcome {
             if let Some((end, _)) = failure.text.char_indices().nth(MAX_FAILURE_CHARS) {
                 failure.text.replace_range(end.., "…");
@@ -210,7 +217,10 @@ impl Tool {
             failure.code = spotter_model::text::printable(&spotter_model::text::excerpt(&failure.code)).into();
             call.log_refusal(&failure.code);
         }
-        call.audit(name, outcome.as_ref().map_or_else(|failure| &*failure.code, |_| "ok"));
+        let code = outcome.as_ref().map_or_else(|failure| &*failure.code, |_| "ok");
+        span.record("outcome", code);
+        call.relay.metrics.note_call(name, code, call.arrival.at.elapsed());
+        call.audit(name, code);
         outcome
     }
 
@@ -222,7 +232,7 @@ impl Tool {
     ) -> Outcome<Value> {
         let _permit = call.vet().await?;
         call.require(scope, name)?;
-        let work = AbortOnDropHandle::new(tokio::spawn(run(call.clone(), arguments)));
+        let work = AbortOnDropHandle::new(tokio::spawn(run(call.clone(), arguments).in_current_span()));
         let answer = match tokio::time::timeout_at((call.arrival.at + DEADLINE).into(), work).await {
             Ok(Ok(outcome)) => outcome?,
             Ok(Err(_)) if effect == Effect::Stops => return Err(super::gym::stop_failed_in_relay()),

@@ -27,8 +27,16 @@ impl Gym {
     }
 
     pub fn with_settings(settings: &str, options: &[&str]) -> Self {
+        Self::with_environment("", settings, options)
+    }
+
+    /// `environment` has `NAME=value` lines for both programs.
+    pub fn with_environment(environment: &str, settings: &str, options: &[&str]) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let (relay_dir, agent_dir) = (folder.path().join("relay"), folder.path().join("agent"));
+        for folder in [&relay_dir, &agent_dir] {
+            std::fs::create_dir(folder).and_then(|()| std::fs::write(folder.join("environment"), environment)).unwrap();
+        }
         let admin = |arguments: &[&str]| run("spotter-relay", &relay_dir, arguments).unwrap();
         let wire = Wire::new();
         let (relay, address) = serve(&relay_dir, &wire);

@@ -66,11 +66,11 @@ impl Client {
         self.send(&format!("GET {path}"), "").unwrap().0
     }
 
-    fn post(&self, body: &str) -> std::io::Result<(u16, String)> {
+    pub fn post(&self, body: &str) -> std::io::Result<(u16, String)> {
         self.send("POST /mcp", body)
     }
 
-    fn send(&self, method_and_path: &str, body: &str) -> std::io::Result<(u16, String)> {
+    pub fn send(&self, method_and_path: &str, body: &str) -> std::io::Result<(u16, String)> {
         let Self { address, token, .. } = self;
         let request = format!(
             "{method_and_path} HTTP/1.1\r\nHost: {address}\r\nAuthorization: Bearer {token}\r\nContent-Type: application/json\r\n\

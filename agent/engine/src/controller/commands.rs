@@ -98,6 +98,9 @@ impl Controller {
 
     fn start(&mut self, start: Start, caller: &Caller, now: Moment) -> Result<(), Refused> {
         self.expect_free(caller)?;
+        if !self.has_room {
+            return Err(Refused::NoRoom);
+        }
         let Start { workout_id, workout, thresholds } = start;
         let kind = workout.sport.machine();
         let index = self.machines.iter().position(|machine| machine.kind == kind).ok_or(Refused::NoMachine(kind))?;

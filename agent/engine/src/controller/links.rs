@@ -114,7 +114,7 @@ impl Controller {
     }
 
     fn watch_for_use(&mut self, id: DeviceId, now: Moment) {
-        let free = self.is_watching() && self.automatic.is_none() && self.is_quiet();
+        let free = self.is_watching() && self.has_room && self.automatic.is_none() && self.is_quiet();
         if let Some(machine) = self.machines.iter().find(|machine| free && machine.id == id && machine.is_in_use(now)) {
             self.workouts_armed += 1;
             let recording = self.boot.recording(self.workouts_armed);

@@ -14,7 +14,7 @@ pub fn issue(command: Command, pair: &Pair, freshness: &mut Freshness) -> Reques
     let (status, heartbeat) = (pair.status(), freshness.next_heartbeat(pair.now()));
     let recording = status.workout.map(|workout| workout.recording);
     let echo = Echo { boot: pair.boot.clone(), heartbeat, stop_count: status.stop_count, recording };
-    Request { athlete: "ada".parse().unwrap(), command, echo: Some(echo) }
+    Request { athlete: "ada".parse().unwrap(), command, echo: Some(echo), trace: None }
 }
 
 #[test]

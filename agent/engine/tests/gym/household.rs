@@ -114,3 +114,16 @@ fn a_stop_halts_the_belt_of_an_automatic_recording_and_a_start_takes_over_from_o
         assert_eq!((pair.ending(), pair.belt()), (Some(ending), speed));
     }
 }
+
+#[test]
+fn without_room_on_the_disk_no_recording_begins_and_a_stop_still_halts_the_belt() {
+    let mut pair = watching();
+    pair.controller.handle_room(false);
+    assert_eq!(pair.refusal(run_at(8.0)), "disk_full");
+    pair.press(Button::Start);
+    pair.wait(30.0);
+    assert!(pair.journal.is_empty() && pair.belt() > 0.0);
+    pair.stop();
+    pair.wait(10.0);
+    assert_eq!(pair.belt(), 0.0);
+}

@@ -4,6 +4,7 @@ use spotter_model::recording::Recording;
 
 use super::super::journal::tests::{entries, stamp};
 use super::*;
+use crate::storage::{DiskLimit, Keeper};
 
 fn desk() -> (tempfile::TempDir, Desk, RecordingId) {
     let folder = tempfile::tempdir().unwrap();
@@ -57,17 +58,14 @@ fn a_torn_journal_gives_what_it_holds_and_is_set_aside() {
 #[cfg(target_os = "linux")]
 fn a_full_disk_loses_nothing_and_the_recording_can_still_be_delivered() {
     let (_folder, mut desk, id) = desk();
-    for file in [desk.data.journals().join("boot-1.jsonl"), desk.data.recordings().join("boot-1.json.new")] {
-        std::os::unix::fs::symlink("/dev/full", file).unwrap();
-    }
+    std::os::unix::fs::symlink("/dev/full", desk.data.journals().join("boot-1.jsonl")).unwrap();
+    let in_the_way = desk.data.recordings().join("boot-1.json.new");
+    fs::create_dir(&in_the_way).unwrap();
     assert_eq!(record(&mut desk, &id, entries(30)).unwrap_err().kind(), io::ErrorKind::StorageFull);
-    assert_eq!(
-        record(&mut desk, &id, [Entry::Ended(Ending::Completed)]).unwrap_err().kind(),
-        io::ErrorKind::StorageFull
-    );
+    record(&mut desk, &id, [Entry::Ended(Ending::Completed)]).unwrap_err();
     let from_memory = desk.outbox.bytes(&id).unwrap();
 
-    // The failed attempt removed its draft, and with it the link to the full device.
+    fs::remove_dir(in_the_way).unwrap();
     desk.write_everything().unwrap();
     let recording = restart(&desk.data, &id);
     assert_eq!((recording.samples.len(), recording.ended), (30, Ending::Completed));
@@ -75,11 +73,10 @@ fn a_full_disk_loses_nothing_and_the_recording_can_still_be_delivered() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn what_was_delivered_from_memory_is_not_recovered_again_as_a_fault() {
     let (_folder, mut desk, id) = desk();
     record(&mut desk, &id, entries(30)).unwrap();
-    std::os::unix::fs::symlink("/dev/full", desk.data.recordings().join("boot-1.json.new")).unwrap();
+    fs::create_dir(desk.data.recordings().join("boot-1.json.new")).unwrap();
     record(&mut desk, &id, [Entry::Ended(Ending::Completed)]).unwrap_err();
     desk.outbox.note_delivery(&id, Delivery::Delivered, Timestamp::UNIX_EPOCH).unwrap();
 
@@ -125,4 +122,35 @@ fn a_recording_starts_for_garmin_afresh_only_when_it_changes_hands() {
     assert!(deliver(&mut outbox.bound_for_garmin().remove(0)).unwrap());
     assert_eq!(claim("ann").unwrap(), Some(GarminUpload::Delivered));
     assert_eq!(claim("bo").unwrap(), Some(GarminUpload::Pending));
+}
+
+#[test]
+fn room_is_made_of_delivered_recordings_alone_and_the_oldest_go_first() {
+    let (_folder, desk, _) = desk();
+    let keeper = Keeper::new(desk.data.clone(), desk.outbox.clone(), DiskLimit(1));
+    let mut journal = Journal::default();
+    entries(3).into_iter().for_each(|entry| journal.add(entry, stamp(1_800_000_000, 0), &mut vec![]));
+    let mut recording = journal.into_recording().unwrap();
+    let ids = ["a", "b", "c"].map(|id| id.parse::<RecordingId>().unwrap());
+    for id in &ids {
+        recording.header.id = id.clone();
+        desk.outbox.add(recording.clone()).unwrap();
+        fs::write(desk.data.recordings().join(format!("{id}.tcx")), vec![0; 350_000]).unwrap();
+    }
+    let at = |second| Timestamp::from_second(second).unwrap();
+    let tidied = || {
+        keeper.tidy(at(100));
+        let kept = ids.iter().filter(|id| desk.outbox.recording(id).is_ok()).map(RecordingId::as_str);
+        (kept.collect::<String>(), keeper.room().borrow().is_full(), keeper.room().borrow().warning().is_some())
+    };
+    assert_eq!(tidied(), ("abc".into(), true, true));
+
+    desk.outbox.note_delivery(&ids[1], Delivery::Delivered, at(20)).unwrap();
+    desk.outbox.note_delivery(&ids[2], Delivery::Delivered, at(10)).unwrap();
+    assert_eq!(tidied(), ("abc".into(), true, true), "Garmin still lacks them");
+
+    for mut parcel in desk.outbox.bound_for_garmin() {
+        desk.outbox.note_passage(&mut parcel, |passage| passage.finish(GarminUpload::Delivered, None, at(0))).unwrap();
+    }
+    assert_eq!(tidied(), ("ab".into(), false, false));
 }

@@ -13,11 +13,12 @@ pub(super) fn read(command: wire::Command) -> Result<Request, Refusal> {
     let request = || -> Checked<Request> {
         let athlete = parse("athlete", &command.athlete);
         let echo = command.echo.map(Echo::try_from).transpose();
+        let trace = command.traceparent.parse().ok();
         let command = match kind {
             // Nothing beside a stop may keep it from the machine.
             command::Kind::Stop(_) => {
                 let athlete = athlete.or_else(|_| parse("athlete", "unknown"))?;
-                return Ok(Request { athlete, command: Command::Stop, echo: echo.unwrap_or_default() });
+                return Ok(Request { athlete, command: Command::Stop, echo: echo.unwrap_or_default(), trace });
             }
             command::Kind::Start(start) => Command::Start(Box::new(Start {
                 workout_id: parse_some("workout_id", start.workout_id)?,
@@ -33,7 +34,7 @@ pub(super) fn read(command: wire::Command) -> Result<Request, Refusal> {
                 Command::Pair { role: parse("role", &role)?, address: parse_some("address", address)? }
             }
         };
-        Ok(Request { athlete: athlete?, command, echo: Some(required("echo", echo?)?) })
+        Ok(Request { athlete: athlete?, command, echo: Some(required("echo", echo?)?), trace })
     };
     request().map_err(|error| {
         let advice = "if the relay is newer, update the agent";
@@ -61,7 +62,13 @@ impl From<Request> for wire::Command {
                 command::Kind::Pair(wire::Pair { role: role.to_string(), address: address.map(Into::into) })
             }
         };
-        Self { id: 0, athlete: request.athlete.into(), echo: request.echo.map(Into::into), kind: Some(kind) }
+        Self {
+            id: 0,
+            athlete: request.athlete.into(),
+            echo: request.echo.map(Into::into),
+            kind: Some(kind),
+            traceparent: request.trace.map(Into::into).unwrap_or_default(),
+        }
     }
 }
 

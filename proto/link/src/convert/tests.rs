@@ -35,7 +35,12 @@ fn full_status() -> Status {
 fn request(command: Command) -> Request {
     let boot = BootId::from_random(7);
     let echo = Echo { recording: Some(boot.recording(1)), boot, heartbeat: 9, stop_count: 2 };
-    Request { athlete: "ann".parse().unwrap(), command, echo: Some(echo) }
+    Request {
+        athlete: "ann".parse().unwrap(),
+        command,
+        echo: Some(echo),
+        trace: "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01".parse().ok(),
+    }
 }
 
 #[test]

@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Inventory, Role, State, TargetStatus};
 use crate::workout::{Thresholds, Workout};
-use crate::{Address, AthleteName, BootId, Grade, Kph, RecordingId, Watts, WorkoutId, words};
+use crate::{Address, AthleteName, BootId, Grade, Kph, RecordingId, TraceParent, Watts, WorkoutId, words};
 
 /// Everything a remote caller can ask. Starting a belt is not among it. A repeat of any command is harmless.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,6 +24,22 @@ pub enum Command {
     },
 }
 
+impl Command {
+    /// Its kind, with none of its values.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Stop => "stop",
+            Self::Start(_) => "start",
+            Self::SetSpeed(_) => "set_speed",
+            Self::SetIncline(_) => "set_incline",
+            Self::SetPower(_) => "set_power",
+            Self::Adjust(_) => "adjust",
+            Self::ListDevices { .. } => "list_devices",
+            Self::Pair { .. } => "pair",
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Start {
     pub workout_id: Option<WorkoutId>,
@@ -38,6 +54,7 @@ pub struct Request {
     pub command: Command,
     /// Only a stop may come without one.
     pub echo: Option<Echo>,
+    pub trace: Option<TraceParent>,
 }
 
 /// The agent's own words sent back, so that it can tell a stale command without comparing clocks.

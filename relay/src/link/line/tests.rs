@@ -56,7 +56,7 @@ impl Rig {
 
     fn ask(&mut self, command: Command) -> Result<Answers, Unanswered> {
         let (waiter, answers) = oneshot::channel();
-        let request = Request { athlete: "ann".parse().unwrap(), command, echo: None };
+        let request = Request { athlete: "ann".parse().unwrap(), command, echo: None, trace: None };
         self.line.handle_request(request, waiter, self.now).map(|()| answers)
     }
 

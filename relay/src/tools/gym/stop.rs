@@ -86,6 +86,7 @@ pub async fn stop(call: &Call, agent: &Agent) -> (String, StopReport) {
         ),
         Err(_) => (StopOutcome::Unreachable, format!("{name} did not answer; {kept}")),
     };
+    call.relay.metrics.note_stop(outcome);
     tracing::info!(agent = %agent.id, client = call.caller.to_string(), %outcome, "stop");
     (name.clone(), StopReport { outcome, detail })
 }
