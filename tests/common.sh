@@ -1,4 +1,4 @@
-# Sourced by the test scripts, which run from the workspace's root.
+# Sourced by the scripts that test and package, which run from the workspace's root.
 
 # Downloads and images, kept between runs and outside the checkout.
 export SPOTTER_TEST_TOOLS=${SPOTTER_TEST_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/spotter-tests}
@@ -22,6 +22,20 @@ venv() {
   python3 -m venv --clear "$1"
   stage "Python packages of $2" 600 "$1/bin/pip" install -q -r "$2"
   cp "$2" "$1/installed"
+}
+
+# conda FOLDER PACKAGE...: installs programs from conda-forge, unless the folder holds those.
+conda() {
+  [ "$(cat "$1/installed" 2>/dev/null)" != "${*:2}" ] || return 0
+  command -v micromamba >/dev/null || { echo "install micromamba, which fetches: ${*:2}" >&2; exit 1; }
+  rm -rf "$1"
+  stage "fetch ${*:2}" 900 micromamba create -q -y -p "$1" -c conda-forge "${@:2}"
+  echo "${*:2}" >"$1/installed"
+}
+
+debian_mirror() {
+  apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sort -u | head -n 1 | grep . ||
+    { echo "apt knows no Debian mirror; run apt-get update on a Debian host" >&2; return 1; }
 }
 
 # debian PACKAGE...: installs those that are missing.

@@ -84,7 +84,7 @@ class Guest:
 
 
 @contextlib.asynccontextmanager
-async def boot(air, kernel, initramfs, sockets, logs):
+async def boot(air, kernel, initramfs, sockets, logs, megabytes=768):
     shell = asyncio.get_running_loop().create_future()
     servers = [await asyncio.start_unix_server(lambda *ends: shell.set_result(ends), sockets / "shell", limit=1 << 26)]
     ports, card = [], "pci-serial-4x"
@@ -97,7 +97,7 @@ async def boot(air, kernel, initramfs, sockets, logs):
     options = "console=ttyS0 8250.nr_uarts=8 quiet panic=-1 norandmaps mitigations=off no_timer_check cryptomgr.notests"
     # Always emulated, so that it behaves alike on hosts with and without KVM.
     qemu = await asyncio.create_subprocess_exec(
-        *"qemu-system-x86_64 -accel tcg -m 768 -nodefaults -nic none -display none -no-reboot".split(),
+        *f"qemu-system-x86_64 -accel tcg -m {megabytes} -nodefaults -nic none -display none -no-reboot".split(),
         *("-kernel", kernel, "-initrd", initramfs, "-append", options),
         *("-serial", f"file:{logs / 'console'}", "-serial", f"unix:{sockets / 'shell'}", *ports, "-device", card),
         stdin=asyncio.subprocess.DEVNULL,
