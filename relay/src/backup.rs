@@ -2,6 +2,7 @@
 //!
 //! A backup is a zip of a SQLite database, whichever engine the relay uses, and of the data folder's lasting files.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{Read, Write};
 use std::path::Path;
@@ -13,7 +14,7 @@ use zip::{ZipArchive, ZipWriter};
 
 use crate::Relay;
 use crate::data_dir::DATABASE;
-use crate::server::Certificate;
+use crate::server::{CERTIFICATE_FILE, Certificate};
 use crate::store::Store;
 use crate::vault::KEY_FILE;
 
@@ -24,9 +25,13 @@ impl Relay {
     /// Works while another process serves. The file appears whole or not at all. Gives the number of rows.
     pub async fn back_up(&self, path: &Path, with_key: bool) -> anyhow::Result<u64> {
         ensure!(!path.try_exists()?, "{} exists already; give a new name", path.display());
+        ensure!(
+            !self.athletes().await?.is_empty(),
+            "this relay has no athlete, so nothing was saved; give the --data-dir and DATABASE_URL of the one that serves"
+        );
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let cannot_write = || format!("cannot write in {}", folder.display());
-        let scratch = tempfile::tempdir_in(folder).with_context(cannot_write)?;
+        let scratch = tempfile::TempDir::with_prefix_in("spotter-backup-draft-", folder).with_context(cannot_write)?;
         let database = scratch.path().join(DATABASE);
         let copy = Store::open_file(&database).await.with_context(cannot_write)?;
         let rows = self.shared.store.copy_into(&copy).await.context("cannot copy the database")?.unwrap_or_default();
@@ -37,17 +42,24 @@ impl Relay {
         let options = SimpleFileOptions::default().unix_permissions(0o600).compression_level(Some(1));
         zip.start_file(DATABASE, options.large_file(true))?;
         std::io::copy(&mut File::open(&database)?, &mut zip).with_context(cannot_write)?;
-        for name in
-            self.shared.data_dir.names()?.into_iter().filter(|name| lasts(name) && (with_key || name != KEY_FILE))
-        {
-            zip.start_file(&name, options)?;
-            zip.write_all(&self.shared.data_dir.read(&name)?.unwrap_or_default())?;
+        for (name, content) in self.lasting_files().await?.iter().filter(|(name, _)| with_key || *name != KEY_FILE) {
+            zip.start_file(name, options)?;
+            zip.write_all(content)?;
         }
         let file = zip.finish().with_context(cannot_write)?;
         file.as_file().sync_all()?;
         file.persist_noclobber(path).with_context(cannot_write)?;
         File::open(folder)?.sync_all()?;
         Ok(rows)
+    }
+
+    async fn lasting_files(&self) -> anyhow::Result<BTreeMap<String, Vec<u8>>> {
+        let (folder, mut files) = (&self.shared.data_dir, BTreeMap::new());
+        for name in folder.names()?.into_iter().filter(|name| lasts(name)) {
+            files.extend(folder.read(&name)?.map(|content| (name, content)));
+        }
+        files.extend(Certificate::shared_pem(&self.shared).await?.map(|pem| (CERTIFICATE_FILE.into(), pem)));
+        Ok(files)
     }
 
     /// Into a relay that has no athlete and is not serving. Gives the number of rows.
@@ -74,6 +86,9 @@ impl Relay {
                 files.push((name, content));
             }
         }
+        if let Some((_, key)) = files.iter().find(|(name, _)| name == KEY_FILE) {
+            shared.vault.expect_key(key).context("nothing was restored: the backup has a key of its own")?;
+        }
         let backup = Store::open_file(&database).await.context("cannot open the backup's database")?;
         // Before the rows, so that a restore that breaks off can be made again.
         files.iter().try_for_each(|(name, content)| shared.data_dir.replace(name, content))?;
@@ -93,7 +108,11 @@ impl Relay {
             .data_dir
             .lock_for_serving()
             .context("stop the relay first, or what it stores next is left behind")?;
+        if let Some(key) = shared.data_dir.read(KEY_FILE)? {
+            shared.vault.expect_key(&key).with_context(|| format!("nothing was copied: use the key in {KEY_FILE}"))?;
+        }
         let rows = self.fill_from(Store::open_file(&file).await?).await?;
+        shared.data_dir.note_moved()?;
         // Agents have pinned it, and whichever relay starts first would otherwise make another.
         Certificate::share(shared).await?;
         Ok(rows)

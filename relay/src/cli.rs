@@ -10,7 +10,7 @@ mod serve;
 
 use std::io::Write;
 use std::net::SocketAddr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
@@ -137,17 +137,26 @@ async fn run(cli: Cli) -> anyhow::Result<()> {
             let left_out = relay.export(&athlete, &file).await;
             left_out.map(|items| items.iter().map(|item| format!("left out: {item}")).collect())
         }
-        Command::Backup { file, with_key } => relay.back_up(&file, with_key).await.map(|rows| {
-            let has_key = with_key && relay.shared.vault.given_key.is_none();
-            let key = (!has_key).then(|| format!("left out: the key, {KEY_FILE} or SPOTTER_CREDENTIALS_KEY"));
-            [format!("saved {rows} rows")].into_iter().chain(key).collect()
-        }),
+        Command::Backup { file, with_key } => back_up(&relay, &file, with_key).await,
         Command::Restore { file } => relay.restore(&file).await.map(|rows| vec![format!("restored {rows} rows")]),
         Command::CopyToPostgres => relay.copy_to_postgres().await.map(|rows| vec![format!("copied {rows} rows")]),
         Command::Inspect(_) | Command::Manual(_) | Command::Health => Ok(vec![]),
     };
     relay.close().await;
     lines?.iter().try_for_each(|line| print(line))
+}
+
+async fn back_up(relay: &Relay, file: &Path, with_key: bool) -> anyhow::Result<Vec<String>> {
+    // Dropping the work deletes its draft, which holds the whole database.
+    let rows = tokio::select! {
+        () = serve::termination()? => anyhow::bail!("interrupted, and no backup was made"),
+        rows = relay.back_up(file, with_key) => rows?,
+    };
+    let (shared, athletes) = (&relay.shared, relay.athletes().await?.len());
+    let source = if shared.store.is_postgres() { "PostgreSQL" } else { "SQLite" };
+    let has_key = with_key && shared.vault.given_key.is_none();
+    let key = (!has_key).then(|| format!("left out: the key, {KEY_FILE} or SPOTTER_CREDENTIALS_KEY"));
+    Ok([format!("saved {rows} rows from {source}; athletes: {athletes}")].into_iter().chain(key).collect())
 }
 
 /// A reader that has seen enough, such as `head`, is no failure.

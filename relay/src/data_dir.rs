@@ -15,6 +15,7 @@ use tempfile::NamedTempFile;
 
 pub const DATABASE: &str = "relay.db";
 const ADDRESS: &str = "relay.address";
+const MOVED: &str = "relay.moved";
 const UNDER_WAY: &str = "relay.workouts";
 const TRUSTED_URL: &str = "relay-trusted.url";
 const SETUP_TRIES: u32 = 3000;
@@ -51,6 +52,21 @@ impl DataDir {
 
     pub fn database(&self) -> PathBuf {
         self.0.join(DATABASE)
+    }
+
+    pub fn note_moved(&self) -> anyhow::Result<()> {
+        self.replace(MOVED, b"relay.db was copied to PostgreSQL, and is out of date.\n")
+    }
+
+    /// What went into a database that was left behind would be missing from the one in use.
+    pub fn expect_not_moved(&self) -> anyhow::Result<()> {
+        let mark = self.0.join(MOVED);
+        anyhow::ensure!(
+            !mark.exists(),
+            "this relay has moved to PostgreSQL: set DATABASE_URL, or delete {} to go back to the old data",
+            mark.display()
+        );
+        Ok(())
     }
 
     /// Beside the database, since the system's folder for such files is often small or in memory.

@@ -82,6 +82,7 @@ impl Relay {
         let store = match &settings.database_url {
             Some(url) => Store::connect(url.expose()).await.context("DATABASE_URL: cannot open the database")?,
             None => {
+                data_dir.expect_not_moved()?;
                 let file = data_dir.database();
                 Store::open_file(&file).await.with_context(|| format!("cannot open {}", file.display()))?
             }

@@ -28,7 +28,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 use self::census::Census;
-pub use self::certificate::Certificate;
+pub use self::certificate::{Certificate, FILE as CERTIFICATE_FILE};
 pub use self::connection::Peer;
 pub use self::forwarded::TrustedProxy;
 pub use self::guard::own_origin;

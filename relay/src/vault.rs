@@ -46,6 +46,17 @@ impl Vault {
         Ok(Key(Digest::of(hmac::sign(&root, purpose.as_bytes()).as_ref())))
     }
 
+    /// Fails if this vault has a key, and it is not the one in that key file.
+    pub fn expect_key(&self, file: &[u8]) -> anyhow::Result<()> {
+        let (own, place) = match &self.given_key {
+            Some(key) => (Some(key.expose().into()), "SPOTTER_CREDENTIALS_KEY"),
+            None => (self.folder.read(KEY_FILE)?, KEY_FILE),
+        };
+        let is_same = own.is_none_or(|own: Vec<u8>| own.trim_ascii().eq_ignore_ascii_case(file.trim_ascii()));
+        anyhow::ensure!(is_same, "{place} holds another key, which would open no provider's credential");
+        Ok(())
+    }
+
     fn key_or_new(&self) -> Result<Key, Locked> {
         let new_key = || Ok(format!("{}\n", Digest::of(&rand::random::<[u8; 32]>())));
         self.key(|| self.folder.read_or_make(KEY_FILE, new_key).map(Some))

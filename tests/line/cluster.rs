@@ -21,14 +21,15 @@ struct Cluster {
     balancer: Wire,
     postgres: Wire,
     nats: Wire,
-    nats_server: Option<Nats>,
+    nats_server: Option<Server>,
     folder: TempDir,
 }
 
-struct Nats(Child);
+/// Killed when dropped.
+struct Server(Child);
 
-impl Nats {
-    fn behind(wire: &Wire) -> Self {
+impl Server {
+    fn nats_behind(wire: &Wire) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let mut command = Command::new("nats-server");
         command.args(["-a", "127.0.0.1", "-p", "-1", "--user", "spotter", "--pass", "p@ss", "--ports_file_dir"]);
@@ -42,7 +43,7 @@ impl Nats {
     }
 }
 
-impl Drop for Nats {
+impl Drop for Server {
     fn drop(&mut self) {
         self.0.kill().and_then(|()| self.0.wait()).ok();
     }
@@ -57,7 +58,7 @@ impl Cluster {
         );
         let address = server.split(['@', '/']).nth(3).unwrap();
         postgres.lead_to(address);
-        let nats_server = Some(Nats::behind(&nats));
+        let nats_server = Some(Server::nats_behind(&nats));
         let environment = format!(
             "DATABASE_URL={}?options[search_path]={schema}\nNATS_URL=nats://spotter:p%40ss@{}\n\
              SPOTTER_CREDENTIALS_KEY={KEY}\nPUBLIC_URL=https://{}",
@@ -187,7 +188,7 @@ fn without_nats_a_stop_says_unreachable_and_arrives_once_it_is_back() {
     cluster.far().wait_for(|status| status["online"] == false);
     cluster.clients[0].call("set_speed", json!({"speed_kmh": 8.5})).unwrap();
 
-    cluster.nats_server = Some(Nats::behind(&cluster.nats));
+    cluster.nats_server = Some(Server::nats_behind(&cluster.nats));
     cluster.nats.mend();
     assert_eq!(cluster.far().wait_for(|status| status["state"] == "idle")["last_workout"]["ended"], "stopped");
     assert!(!cluster.relays[1].log().contains("p@ss") && !cluster.relays[1].log().contains("p%40ss"));
@@ -226,4 +227,41 @@ fn any_relay_honours_anothers_link_and_one_with_another_key_does_not_start() {
     assert!(
         cluster.admin("serve --listen 127.0.0.1:0").unwrap_err().contains("SPOTTER_CREDENTIALS_KEY: is not the key")
     );
+}
+
+#[test]
+#[ignore = "needs PostgreSQL, NATS and Caddy"]
+fn the_shipped_balancer_takes_a_stop_past_a_frozen_relay() {
+    let cluster = Cluster::running();
+    let address = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
+    let (settings, log) = (cluster.path("Caddyfile"), cluster.path("caddy.log"));
+    let shipped = concat!(env!("CARGO_MANIFEST_DIR"), "/../docker/Caddyfile");
+    std::fs::write(&settings, format!("{{\nadmin off\ndefault_bind 127.0.0.1\n}}\nimport {shipped}\n")).unwrap();
+    let mut caddy = Command::new("caddy");
+    caddy.args(["run", "--config"]).arg(settings).stderr(std::fs::File::create(&log).unwrap());
+    caddy.env("HOME", cluster.path("caddy")).env("SPOTTER_DOMAIN", format!("http://{address}"));
+    // The relay that it prefers is the one without the agent.
+    caddy.env("SPOTTER_RELAYS", format!("{} {}", cluster.far().address, cluster.clients[0].address));
+    let _caddy = Server(caddy.spawn().expect("caddy is missing"));
+    let client = Client { address, fingerprint: None, ..cluster.far().clone() };
+    eventually(|| client.call("get_status", json!({})));
+
+    cluster.relays[1].signal("STOP");
+    eventually(|| when(std::fs::read_to_string(&log).unwrap(), |log| log.contains("HTTP request failed")));
+    assert_eq!(client.call("stop_workout", json!({})).unwrap()["outcome"], "slowing");
+    assert!(cluster.belt_was_stopped());
+}
+
+#[test]
+#[ignore = "needs PostgreSQL and NATS"]
+fn a_clusters_backup_serves_its_agents_and_tokens_without_the_key() {
+    let cluster = Cluster::new("1");
+    let (backup, new) = (cluster.path("all.zip").display().to_string(), cluster.path("new"));
+    assert!(cluster.admin(&format!("backup {backup}")).unwrap().contains("from PostgreSQL; athletes: 1"));
+    run("spotter-relay", &new, &["restore", &backup]).unwrap();
+    let relay = Running::start("spotter-relay", &new, &["serve", "--listen", "127.0.0.1:0", "--no-rate-limits"]);
+    let client = Client { address: relay.next_line().replace("http://", ""), ..cluster.far().clone() };
+    cluster.balancer.lead_to(&client.address);
+    drop(cluster.relays);
+    client.wait_for(|status| status["online"] == true);
 }

@@ -20,7 +20,7 @@ const WATCHDOG_PERIOD: Duration = Duration::from_secs(1);
 const HEALTH_LIMIT: Duration = Duration::from_secs(3);
 
 pub async fn serve(relay: &Relay) -> anyhow::Result<()> {
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let termination = termination()?;
     let address = relay.shared.settings.listen;
     let listener = TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))?;
     let server = relay.listen(listener).await?;
@@ -28,14 +28,22 @@ pub async fn serve(relay: &Relay) -> anyhow::Result<()> {
     let _watchdog = AbortOnDropHandle::new(tokio::spawn(show_life(Supervisor::from_env()?)));
     let shutdown = CancellationToken::new();
     let signalled = async {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-        }
+        termination.await;
         shutdown.cancel();
     };
     tokio::join!(server.run(shutdown.clone()), signalled);
     Ok(())
+}
+
+/// Ends at SIGTERM or SIGINT, neither of which ends the process from now on.
+pub fn termination() -> std::io::Result<impl Future<Output = ()>> {
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
 }
 
 /// A task like those that carry a stop, so it falls silent when they cannot run.

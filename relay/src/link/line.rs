@@ -246,6 +246,10 @@ impl Connection {
 }
 
 impl HeldStop {
+    fn came_during(&self, status: &Status, now: Instant) -> bool {
+        status.workout.as_ref().is_some_and(|it| Duration::from_secs(it.elapsed_secs.into()) > now - self.asked_at)
+    }
+
     fn applies_to(&self, status: &Status, now: Instant) -> bool {
         match &self.workout {
             Some(meant) => recording(status) == Some(&meant.recording),

@@ -12,7 +12,7 @@ use spotter_link::Digest;
 use crate::relay::Shared;
 
 /// Certificate and key in one file, so that they appear together or not at all.
-const FILE: &str = "relay-tls.pem";
+pub const FILE: &str = "relay-tls.pem";
 
 pub struct Certificate {
     /// Never empty.
@@ -23,20 +23,27 @@ pub struct Certificate {
 impl Certificate {
     /// The one that the database shares, else the data folder's. A cluster always shares one.
     pub(crate) async fn own(shared: &Shared) -> anyhow::Result<Self> {
-        let mut sealed = shared.store.shared_file(FILE).await?;
-        if sealed.is_none() && shared.bus.is_some() {
+        let mut pem = Self::shared_pem(shared).await?;
+        if pem.is_none() && shared.bus.is_some() {
             Self::share(shared).await?;
-            sealed = shared.store.shared_file(FILE).await?;
+            pem = Self::shared_pem(shared).await?;
         }
-        let pem = match sealed.map(|sealed| shared.vault.open::<String>(FILE, &sealed)) {
-            Some(Ok(pem)) => pem.into_bytes(),
-            Some(Err(_)) => shared.data_dir.read(FILE)?.filter(|_| shared.bus.is_none()).context(
-                "SPOTTER_CREDENTIALS_KEY: is not the key of the relays that use this database; each needs the same",
-            )?,
-            None => shared.data_dir.read_or_make(FILE, new_pem)?,
-        };
+        let pem = pem.map_or_else(|| shared.data_dir.read_or_make(FILE, new_pem), Ok)?;
         let damaged = || format!("{FILE} is damaged: restore it, or delete it and enrol every agent again");
         Self::from_pem(&pem, &pem).with_context(damaged)
+    }
+
+    /// `None` if the database has none.
+    pub(crate) async fn shared_pem(shared: &Shared) -> anyhow::Result<Option<Vec<u8>>> {
+        let Some(sealed) = shared.store.shared_file(FILE).await? else { return Ok(None) };
+        let pem = match shared.vault.open::<String>(FILE, &sealed) {
+            Ok(pem) => Some(pem.into_bytes()),
+            Err(_) => shared.data_dir.read(FILE)?.filter(|_| shared.bus.is_none()),
+        };
+        pem.map(Some).context(
+            "SPOTTER_CREDENTIALS_KEY: is not the key of the relays that use this database; each needs the same. If \
+             that is lost, restore a backup into a new database",
+        )
     }
 
     /// Puts the data folder's into the database, or else a new one, unless the database has one.

@@ -7,6 +7,8 @@ use super::{Pool, Store, Stored, corrupt, pool_options};
 
 /// They say which processes are running.
 const LEFT_OUT: [&str; 1] = ["turn"];
+/// Emptied and not filled. Its rows open only with one key, so they travel as files.
+const SEALED: &str = "shared_files";
 
 struct Table {
     name: String,
@@ -29,7 +31,7 @@ impl Store {
             for Table { name, .. } in tables.iter().rev() {
                 query(AssertSqlSafe(format!("delete from {name}"))).execute(&mut *writing).await?;
             }
-            for table in &tables {
+            for table in tables.iter().filter(|table| table.name != SEALED) {
                 let (select, insert) = table.statements();
                 let mut rows = query(AssertSqlSafe(select)).fetch(&mut *reading);
                 while let Some(row) = rows.try_next().await? {

@@ -54,6 +54,18 @@ async fn a_backup_holds_the_key_only_when_asked() {
         let again = Gym::in_folder(restored(&file, &fakes.settings()).await.unwrap(), fakes.settings()).await;
         assert_eq!(again.connections().await[0]["state"], state);
     }
+    let mut settings = fakes.settings();
+    settings.providers.credentials_key = Some(Secret::new("0".repeat(64)));
+    let refusal = restored(&gym.folder.path().join("true.zip"), &settings).await.unwrap_err();
+    assert_starts(&refusal.to_string(), "nothing was restored: the backup has a key of its own");
+}
+
+#[tokio::test]
+async fn a_mistyped_folder_is_not_backed_up() {
+    let folder = tempfile::tempdir().unwrap();
+    let (relay, file) = (Relay::open(folder.path(), Settings::default()).await.unwrap(), folder.path().join("a.zip"));
+    assert_starts(&relay.back_up(&file, false).await.unwrap_err().to_string(), "this relay has no athlete");
+    assert!(!file.exists());
 }
 
 #[tokio::test]
@@ -91,11 +103,18 @@ async fn a_relay_moves_to_postgres_and_back_with_the_same_answers() {
     let mover = Relay::open(gym.folder.path(), on_postgres.clone()).await.unwrap();
     assert_starts(&mover.copy_to_postgres().await.unwrap_err().to_string(), "stop the relay first");
     let folder = gym.shut_down().await;
+    let (mut other_key, key_file) = (on_postgres.clone(), folder.path().join("relay-credentials.key"));
+    other_key.providers.credentials_key = Some(Secret::new("0".repeat(64)));
+    std::fs::write(&key_file, "1".repeat(64)).unwrap();
+    let refusal = Relay::open(folder.path(), other_key).await.unwrap().copy_to_postgres().await.unwrap_err();
+    assert_starts(&refusal.to_string(), "nothing was copied: use the key");
     assert!(mover.copy_to_postgres().await.unwrap() > 30);
+    let left_behind = Relay::open(folder.path(), Settings::default()).await.err().unwrap();
+    assert_starts(&left_behind.to_string(), "this relay has moved to PostgreSQL");
     assert!(mover.copy_to_postgres().await.unwrap_err().to_string().contains("has athletes already"));
 
     // Another machine, which has only the key.
-    let key = std::fs::read_to_string(folder.path().join("relay-credentials.key")).unwrap();
+    let key = std::fs::read_to_string(key_file).unwrap();
     let mut settings = on_postgres;
     settings.providers.credentials_key = Some(Secret::new(key));
     let moved = Gym::with(settings.clone()).await;
@@ -103,7 +122,7 @@ async fn a_relay_moves_to_postgres_and_back_with_the_same_answers() {
 
     let file = folder.path().join("all.zip");
     moved.admin.back_up(&file, false).await.unwrap();
-    settings.database_url = None;
+    (settings.database_url, settings.providers.credentials_key) = (None, None);
     let back = Gym::in_folder(restored(&file, &settings).await.unwrap(), settings).await;
     assert_eq!((answers(&back).await, pin(&back).await), (before, pinned));
 }

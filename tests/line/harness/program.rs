@@ -101,9 +101,13 @@ impl Running {
         self.child.wait().unwrap();
     }
 
-    pub fn terminate(&mut self) -> ExitStatus {
+    pub fn signal(&self, name: &str) {
         // The shell's own `kill`, since the program of that name is not everywhere.
-        assert!(Command::new("sh").arg("-c").arg(format!("kill {}", self.child.id())).status().unwrap().success());
+        assert!(Command::new("sh").arg("-c").arg(format!("kill -{name} {}", self.id())).status().unwrap().success());
+    }
+
+    pub fn terminate(&mut self) -> ExitStatus {
+        self.signal("TERM");
         eventually(|| self.child.try_wait().unwrap().ok_or("still running"))
     }
 }

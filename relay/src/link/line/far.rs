@@ -68,11 +68,12 @@ impl Line {
         self.held_stop.iter_mut().filter(|held| held.id == id).for_each(|held| held.forwarded_until = None);
     }
 
-    /// A held stop whose agent has turned up at another relay, in the workout that it was meant for.
+    /// A held stop whose agent has turned up at another relay, in the workout that it was meant for. While this relay
+    /// was cut off from the others, that may be one which it had not heard of.
     pub fn poll_stop_to_forward(&mut self, now: Instant) -> Option<(CommandId, Request)> {
         let status = &self.far.as_ref()?.reports.heartbeat.status;
         let held = self.held_stop.take_if(|held| held.forwarded_until.is_none_or(|until| until <= now))?;
-        let held = Some(held).filter(|held| held.applies_to(status, now))?;
+        let held = Some(held).filter(|held| held.applies_to(status, now) || held.came_during(status, now))?;
         let request = held.request.clone();
         self.held_stop = Some(super::HeldStop { workout: self.workout.clone(), ..held });
         Some((self.handle_stop_forwarded(now)?, request))

@@ -261,3 +261,17 @@ fn a_held_stop_follows_its_workout_to_another_relay_until_it_is_answered() {
         assert_eq!(rig.line.poll_stop_to_forward(rig.now), None);
     }
 }
+
+#[test]
+fn a_stop_asked_of_a_relay_that_was_cut_off_reaches_the_workout_that_was_then_running() {
+    for (elapsed_secs, is_forwarded) in [(11, true), (9, false)] {
+        let mut rig = Rig::new();
+        rig.sight(1, 1, Some(1));
+        assert!(rig.ask(Command::Stop).is_err());
+        rig.now += Duration::from_secs(10);
+        rig.sight(1, 2, Some(2));
+        let seen = &mut rig.line.far.as_mut().unwrap().reports.heartbeat.status;
+        seen.workout.as_mut().unwrap().elapsed_secs = elapsed_secs;
+        assert_eq!(rig.line.poll_stop_to_forward(rig.now).is_some(), is_forwarded);
+    }
+}
