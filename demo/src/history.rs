@@ -81,6 +81,16 @@ impl History {
         nights::write(self, &folder.join("wellness.csv"))
     }
 
+    /// Each session as a FIT file with a point a second. With `repeats`, one in that many, and that many times as long.
+    pub fn recordings(&self, repeats: usize) -> impl Iterator<Item = anyhow::Result<Vec<u8>>> {
+        schedule::sessions(self).step_by(repeats).map(move |session| {
+            let session = Session { tick_s: 1, steps: session.steps.repeat(repeats), ..session };
+            let mut rng = self.rng(session.date, session.hour.into());
+            let start = self.zone.to_timestamp(session.date.at(session.hour, 0, 0, 0))?;
+            fit::encode(&session, start, self.zone.to_offset(start), &body::perform(&session, &mut rng), &mut rng)
+        })
+    }
+
     fn is_recorded(&self, session: &Session) -> bool {
         session.is_hard() || session.date >= self.monday(self.recorded_weeks)
     }

@@ -9,8 +9,6 @@ use spotter_model::{Bpm, Kg, Kph, Meters, Watts};
 use super::schedule::{Length, Session, Sport, Step};
 use super::{FTP, THRESHOLD_SPEED, jitter};
 
-/// Between two points.
-pub const TICK_S: u32 = 6;
 pub const WEIGHT: Kg = Kg(74.0);
 pub const RESTING_HR: Bpm = Bpm(54.0);
 pub const AEROBIC_HR: Bpm = Bpm(147.0);
@@ -24,6 +22,7 @@ const DRIFT: f64 = 4.5;
 
 pub struct Lap {
     pub intensity: Intensity,
+    pub tick_s: u32,
     pub points: Vec<Point>,
 }
 
@@ -59,16 +58,16 @@ pub fn perform(session: &Session, rng: &mut Rng) -> Vec<Lap> {
             let effort = step.effort * mood * (1.0 + wander);
             now = advance(now, session, step.slope, effort, rng);
             let goal = steady_heart_rate(session, &now) + strain + Bpm(4.0 * jitter(rng));
-            now.heart_rate = goal + (now.heart_rate - goal) * (-f64::from(TICK_S) / HEART_LAG_S).exp();
+            now.heart_rate = goal + (now.heart_rate - goal) * (-f64::from(session.tick_s) / HEART_LAG_S).exp();
             points.push(now);
         }
-        Lap { intensity: step.intensity, points }
+        Lap { intensity: step.intensity, tick_s: session.tick_s, points }
     };
     session.steps.iter().map(lap).collect()
 }
 
 fn advance(before: Point, session: &Session, slope: f64, effort: f64, rng: &mut Rng) -> Point {
-    let now = Point { at_s: before.at_s + TICK_S, effort, ..before };
+    let now = Point { at_s: before.at_s + session.tick_s, effort, ..before };
     let slope = slope + 0.014 * (2.0 * TAU * (before.distance / LOOP)).sin();
     let flat_speed = THRESHOLD_SPEED * (session.form * effort);
     let (speed, cadence) = match session.sport {
@@ -86,7 +85,7 @@ fn advance(before: Point, session: &Session, slope: f64, effort: f64, rng: &mut 
             (speed, 50.0 * speed.0.sqrt())
         }
     };
-    let covered = Meters(speed.mps() * f64::from(TICK_S));
+    let covered = Meters(speed.mps() * f64::from(session.tick_s));
     Point {
         distance: before.distance + covered,
         altitude: before.altitude + covered * slope,
@@ -125,9 +124,10 @@ impl Totals {
         let points = || laps.iter().flat_map(|lap| &lap.points);
         let count = points().count() as f64;
         let mean = |value: fn(&Point) -> Option<f64>| Some(points().map(value).sum::<Option<f64>>()? / count);
-        let seconds = count * f64::from(TICK_S);
+        let tick_s = laps.first().map_or(0.0, |lap| f64::from(lap.tick_s));
+        let seconds = count * tick_s;
         let distance = mean(|point| point.speed.map(Kph::mps)).map(|speed| Meters(speed * seconds));
-        let work = points().map(|point| point.effort).sum::<f64>() * f64::from(TICK_S) / 3600.0;
+        let work = points().map(|point| point.effort).sum::<f64>() * tick_s / 3600.0;
         Self {
             seconds: seconds as u32,
             ascent: distance.map(|_| Meters(points().map(|point| point.climbed.0).sum())),

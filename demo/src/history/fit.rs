@@ -15,7 +15,7 @@ use rustyfit::{Encoder, HeaderOption};
 use spotter_model::Kph;
 use spotter_model::workout::Intensity;
 
-use super::body::{AEROBIC_HR, LOOP, Lap, Point, TICK_S, Totals};
+use super::body::{AEROBIC_HR, LOOP, Lap, Point, Totals};
 use super::jitter;
 use super::schedule::{Session, Sport};
 
@@ -144,8 +144,9 @@ fn add_dynamics(record: &mut mesgdef::Record, speed: Kph, cadence: f64, rng: &mu
 /// Aerobic and anaerobic, in tenths.
 fn training_effects(laps: &[Lap]) -> (u8, u8) {
     let minutes = |weight: fn(f64) -> f64| {
-        let ticks: f64 = laps.iter().flat_map(|lap| &lap.points).map(|point| weight(point.effort)).sum();
-        ticks * f64::from(TICK_S) / 60.0
+        let seconds =
+            |lap: &Lap| lap.points.iter().map(|point| weight(point.effort)).sum::<f64>() * f64::from(lap.tick_s);
+        laps.iter().map(seconds).sum::<f64>() / 60.0
     };
     let effect = |dose: f64| (50.0 * (1.0 - (-dose).exp())) as u8;
     (effect(minutes(|effort| effort.powi(3)) / 27.0), effect(minutes(|effort| (effort - 1.0).max(0.0)) / 2.0))

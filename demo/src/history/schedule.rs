@@ -69,6 +69,8 @@ pub struct Session {
     pub temperature: Option<Celsius>,
     /// See [`History::form`].
     pub form: f64,
+    /// Between two points of its recording.
+    pub tick_s: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -113,6 +115,7 @@ pub fn sessions(history: &History) -> impl Iterator<Item = Session> {
             steps,
             rpe,
             is_race,
+            tick_s: 6,
         })
     })
 }

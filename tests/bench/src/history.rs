@@ -1,0 +1,58 @@
+//! Relays' folders that hold the demo's made-up athlete, with a FIT file for every activity and a row for every night.
+
+use std::path::{Path, PathBuf};
+
+use jiff::tz::{TimeZone, offset};
+use jiff::{Timestamp, ToSpan};
+use spotter_demo::History;
+use spotter_relay::{AthleteChange, Relay, Scopes, Settings};
+
+use crate::process::run;
+
+/// At six activities a week.
+const WEEKS_OF_4000: u16 = 670;
+/// FIT's clock begins in 1989, so ten times the history cannot be ten times as long.
+const WEEKS_OF_A_LIFE: u16 = 1675;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Size {
+    Usual,
+    Tenfold,
+}
+
+pub struct Stocked {
+    pub folder: PathBuf,
+    pub token: String,
+}
+
+pub fn of_weeks(weeks: u16) -> History {
+    let today = TimeZone::UTC.to_datetime(Timestamp::now()).date();
+    History { today, zone: TimeZone::UTC, weeks, recorded_weeks: weeks, seed: 1 }
+}
+
+pub fn stocked(parent: &Path, size: Size) -> anyhow::Result<Stocked> {
+    let folder = parent.join(if size == Size::Usual { "usual" } else { "tenfold" });
+    let token_file = folder.join("token");
+    if !token_file.exists() {
+        std::fs::write(&token_file, tokio::runtime::Runtime::new()?.block_on(stock(&folder, size))?)?;
+    }
+    Ok(Stocked { token: std::fs::read_to_string(token_file)?, folder })
+}
+
+/// Both sizes have the same last year. Before it, the larger has three more activities a day.
+async fn stock(folder: &Path, size: Size) -> anyhow::Result<String> {
+    let (relay, ann) = (Relay::open(folder, Settings::default()).await?, "ann".parse()?);
+    relay.add_athlete(&ann, AthleteChange { time_zone: Some("UTC".into()), ..AthleteChange::default() }).await?;
+    let history = of_weeks(if size == Size::Usual { WEEKS_OF_4000 } else { WEEKS_OF_A_LIFE });
+    history.load(&relay, &ann).await?;
+    history.plan(&relay, &ann).await?;
+    for (seed, hours) in [(2, -4), (3, 4), (4, 8)].into_iter().filter(|_| size == Size::Tenfold) {
+        let (today, zone) = (history.today.saturating_sub(53.weeks()), TimeZone::fixed(offset(hours)));
+        let files = tempfile::tempdir()?;
+        History { today, zone, seed, ..history.clone() }.write_files(files.path())?;
+        run("spotter-relay", folder, &["import", "--athlete", "ann", &files.path().to_string_lossy()])?;
+    }
+    let token = relay.create_token(&ann, "bench", Scopes::all_but_erase()).await?;
+    relay.close().await;
+    Ok(token.expose().into())
+}
