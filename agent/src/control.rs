@@ -80,7 +80,9 @@ pub struct Parts {
 impl Control {
     pub fn new(boot: BootId, parts: Parts) -> (Self, Handle) {
         let Parts { engine, devices, errands, scribe, outbox, capture, supervisor, room, relay, household } = parts;
-        let heartbeats = watch::Sender::new(Heartbeat { number: 0, status: engine.status() });
+        let (mut freshness, real_time) = (Freshness::new(boot), Clock::real());
+        let first = Heartbeat { number: freshness.next_heartbeat(real_time.now()), status: engine.status() };
+        let heartbeats = watch::Sender::new(first);
         let (handle, asks) = Handle::new(heartbeats.subscribe());
         let control = Self {
             engine,
@@ -94,8 +96,8 @@ impl Control {
             relay,
             household,
             asks,
-            freshness: Freshness::new(boot),
-            real_time: Clock::real(),
+            freshness,
+            real_time,
             pulse: Pulse::new(),
             heartbeats,
             tickets: 0,

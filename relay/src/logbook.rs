@@ -31,7 +31,9 @@ use spotter_model::activity::SELF_REPORTED;
 use spotter_model::workout::Thresholds;
 use spotter_science::{DatedThresholds, Training};
 
-pub use self::activity::{Activity, Edits, Origin, Outline, Remote, RemoteFile, Retraction, Source, WorkedOut};
+pub use self::activity::{
+    Activity, Edits, Origin, Outline, Remote, RemoteFile, Retraction, Source, WorkedOut, has_words,
+};
 pub use self::cache::Logbooks;
 pub use self::calendar::{Calendar, TimeZones, zone_named};
 use self::derived::Derived;
@@ -84,7 +86,7 @@ pub struct Logbook {
     revision: i64,
     records: Records,
     /// Shared by every revision, since most changes leave it good.
-    derived: Arc<Mutex<Option<Derived>>>,
+    derived: Arc<Mutex<Option<Arc<Derived>>>>,
 }
 
 impl Logbook {
@@ -100,7 +102,11 @@ impl Logbook {
 
     /// Loads, fitness, bests and the rest, as of today. Worked out when first asked for after a change.
     pub async fn training(&self) -> Arc<Training> {
-        derived::training(&self.derived, &self.records).await
+        self.derived().await.training.clone()
+    }
+
+    pub async fn derived(&self) -> Arc<Derived> {
+        Derived::of(&self.derived, &self.records).await
     }
 }
 

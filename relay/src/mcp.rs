@@ -16,6 +16,7 @@ use http::{HeaderValue, Method, StatusCode};
 use jiff::SignedDuration;
 use serde_json::{Value, json};
 use spotter_link::Digest;
+use spotter_model::AthleteId;
 use spotter_service::traces;
 
 use self::protocol::{Admitted, Protocol};
@@ -57,7 +58,7 @@ pub async fn answer(State(endpoint): State<Endpoint>, request: Request) -> Respo
     };
     let client = Client(caller.to_string());
     let arrival = Arrival::capture(&endpoint.shared, &directory, &caller, arrived);
-    let answered = endpoint.admit((head, body), token, &site, arrival).await;
+    let answered = endpoint.admit((head, body), (token, &caller.athlete.id), &site, arrival).await;
     let mut response = answered.map_err(|rejection| site.challenge(rejection)).into_response();
     response.extensions_mut().insert(client);
     response
@@ -93,7 +94,7 @@ impl Endpoint {
     async fn admit(
         &self,
         (mut head, body): (Parts, Body),
-        token: Digest,
+        (token, athlete): (Digest, &AthleteId),
         site: &Site,
         mut arrival: Arrival,
     ) -> Result<Response, Rejection> {
@@ -116,6 +117,9 @@ impl Endpoint {
             trace.or_else(|| head.headers.get(traces::PARENT)?.to_str().ok()).and_then(|it| it.parse().ok());
         let is_stop = matches!(lane(&message), Lane::Stop);
         mend_arguments(&mut message, is_stop);
+        if called_tool(&message).is_some() {
+            tools::add_implied_argument(&mut message["params"]);
+        }
         let lane = lane(&message);
         arrival.unvetted = matches!(lane, Lane::Alarm).then_some(token);
         if is_stop {
@@ -125,7 +129,11 @@ impl Endpoint {
         let (directory, grace) = match lane {
             Lane::Stop | Lane::Alarm => (self.shared.directory(), STOP_GRACE),
             Lane::Handshake => (self.shared.best_directory().await, STOP_GRACE),
-            Lane::Metered(_) => (self.shared.fresh_directory(REFRESH_LIMIT).await?, SignedDuration::ZERO),
+            Lane::Metered(_) => {
+                let (directory, revision) = self.shared.fresh_for(athlete).await?;
+                arrival.revision = called_tool(&message).filter(|tool| tool.effect.is_read_only()).map(|_| revision);
+                (directory, SignedDuration::ZERO)
+            }
         };
         let (caller, directory) = self.identify(directory, &token, grace)?;
         let permit = match lane {
@@ -142,11 +150,7 @@ impl Endpoint {
         }
         let groups =
             Query::<HashMap<String, String>>::try_from_uri(&head.uri).ok().and_then(|mut query| query.remove("tools"));
-        head.extensions.insert(Admitted {
-            call: Call::new(self.shared.clone(), directory, caller, arrival),
-            groups,
-            is_app,
-        });
+        let admitted = Admitted { call: Call::new(self.shared.clone(), directory, caller, arrival), groups, is_app };
         // Every answer is JSON, so a plain script need not claim to read event streams.
         head.headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
         head.headers.remove(CONTENT_LENGTH);
@@ -154,7 +158,7 @@ impl Endpoint {
         let request = Request::from_parts(head, Body::from(message.to_string()));
         let protocol = self.protocol.clone();
         // On a task of its own, so that a client that hangs up neither cancels a stop nor frees its permit early.
-        let answered = tokio::spawn(async move { (protocol.answer(request).await, permit).0 }).await;
+        let answered = tokio::spawn(async move { (protocol.answer(request, admitted).await, permit).0 }).await;
         answered.map_err(|_| {
             Rejection::new(StatusCode::INTERNAL_SERVER_ERROR, "internal_error", "the relay failed; see its log")
         })

@@ -24,7 +24,7 @@ use crate::link::{Across, Agents};
 use crate::logbook::Logbooks;
 use crate::metrics::Metrics;
 use crate::oauth::OAuth;
-use crate::store::{Store, StoreError};
+use crate::store::{Revisions, Store, StoreError};
 use crate::sync::Syncing;
 use crate::vault::Vault;
 
@@ -152,21 +152,32 @@ impl Shared {
 
     /// With every change that any process has made so far. Costs one small read when there is none.
     pub async fn fresh_directory(&self, limit: Duration) -> Result<Arc<Directory>, StoreError> {
+        let refresh = async { self.directory_at(self.store.revision().await?).await };
+        tokio::time::timeout(limit, refresh).await.unwrap_or(Err(StoreError::Stalled))
+    }
+
+    /// The same, and from the same read the revision of the athlete's logbook.
+    pub async fn fresh_for(&self, athlete: &AthleteId) -> Result<(Arc<Directory>, i64), StoreError> {
         let refresh = async {
-            let revision = self.store.revision().await?;
+            let Revisions { directory, logbook } = self.logbooks.revisions(&self.store, athlete).await?;
+            Ok((self.directory_at(directory).await?, logbook))
+        };
+        tokio::time::timeout(REFRESH_LIMIT, refresh).await.unwrap_or(Err(StoreError::Stalled))
+    }
+
+    /// Of that revision or a later one.
+    async fn directory_at(&self, revision: i64) -> Result<Arc<Directory>, StoreError> {
+        if self.directory().revision < revision {
+            let _one_at_a_time = self.reloading.lock().await;
             if self.directory().revision < revision {
-                let _one_at_a_time = self.reloading.lock().await;
-                if self.directory().revision < revision {
-                    let before = self.directory.send_replace(Arc::new(self.store.directory().await?));
-                    crate::erasure::forget_the_erased(self, &before, &self.directory());
-                    if let Some(bus) = &self.bus {
-                        announce_revocations(bus, &before, &self.directory()).await;
-                    }
+                let before = self.directory.send_replace(Arc::new(self.store.directory().await?));
+                crate::erasure::forget_the_erased(self, &before, &self.directory());
+                if let Some(bus) = &self.bus {
+                    announce_revocations(bus, &before, &self.directory()).await;
                 }
             }
-            Ok(self.directory())
-        };
-        tokio::time::timeout(limit, refresh).await.unwrap_or(Err(StoreError::Stalled))
+        }
+        Ok(self.directory())
     }
 
     /// On another relay's word. The revision stays, so the database is still read when it can be.

@@ -39,7 +39,7 @@ pub use self::agents::Code;
 pub use self::cluster::Handover;
 pub use self::connections::{ConnectionKey, ConnectionRow};
 pub use self::grants::GrantKey;
-pub use self::logbooks::{Commit, Delivery, Row};
+pub use self::logbooks::{Commit, Delivery, Revisions, Row};
 pub use self::workouts::{MAX_WORKOUTS, Saved};
 
 /// Append only: a database refuses to open if one that it has run is changed.

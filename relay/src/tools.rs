@@ -7,11 +7,14 @@ mod analysis;
 mod arguments;
 mod call;
 mod coach;
+mod failure;
 mod given;
 mod gym;
 mod history;
 mod journal;
+mod json;
 mod library;
+mod other_names;
 mod reference;
 mod resources;
 mod schema;
@@ -22,103 +25,18 @@ use std::sync::LazyLock;
 
 pub use self::call::{Arrival, Call};
 pub use self::coach::BriefView;
+pub use self::failure::Failure;
+use self::failure::Outcome;
 pub use self::gym::watching;
 pub use self::journal::{InjuryEdit, edit_injury};
+use self::json::Json;
+pub use self::other_names::add_implied_argument;
 pub use self::reference::reference;
 pub use self::resources::RESOURCES;
-use self::tool::{Effect, Group, Outcome};
-pub use self::tool::{Failure, Tool};
+pub use self::tool::Tool;
+use self::tool::{Effect, Group};
 use crate::Scope;
 use crate::auth::Meter;
-
-/// What other servers call the same capability, with hyphens already turned into underscores.
-const OTHER_NAMES: &[(&str, &str)] = &[
-    ("get_activities_range", "list_activities"),
-    ("get_activity_laps", "get_activity"),
-    ("get_activity_zones", "get_activity"),
-    ("get_running_summary", "get_activity"),
-    ("get_best_efforts", "get_personal_bests"),
-    ("get_race_prediction", "get_race_predictions"),
-    ("query_metrics", "get_training_status"),
-    ("get_athlete_stats", "get_training_load"),
-    ("get_athlete", "get_profile"),
-    ("get_athlete_zones", "get_profile"),
-    ("get_methodology", "get_profile"),
-    ("get_split_analysis", "analyze_activity"),
-    ("get_hill_analysis", "analyze_activity"),
-    ("get_interval_analysis", "analyze_activity"),
-    ("get_running_dynamics", "analyze_activity"),
-    ("analyze_ftp_test", "analyze_activity"),
-    ("view_activity_chart", "show_chart"),
-    ("view_activity_zones", "show_chart"),
-    ("view_cadence_trends", "show_chart"),
-    ("view_compare_activities", "show_chart"),
-    ("view_fitness_trend", "show_chart"),
-    ("view_route_map", "show_chart"),
-    ("view_training_load", "show_chart"),
-    ("record_athlete_profile", "update_profile"),
-    ("record_athlete_availability", "update_profile"),
-    ("update_athlete", "update_profile"),
-    ("update_methodology", "update_profile"),
-    ("set_ftp", "set_threshold"),
-    ("set_threshold_pace", "set_threshold"),
-    ("update_wellness", "log_wellness"),
-    ("record_body_measurement", "log_wellness"),
-    ("record_subjective_state", "log_wellness"),
-    ("record_strength_execution", "log_activity"),
-    ("record_activity_summary", "log_activity"),
-    ("confirm_prescribed_strength", "log_activity"),
-    ("approve_progression", "update_lift"),
-    ("set_exercise_preference", "update_lift"),
-    ("add_exercise", "update_lift"),
-    ("update_injury_status", "update_injury"),
-    ("retract_athlete_record", "retract_record"),
-    ("remove_race", "retract_record"),
-    ("import_athlete_history", "import_data"),
-    ("inspect_intervals_permissions", "get_connections"),
-    ("refresh_athlete_baseline", "sync_data"),
-    ("refresh_fitness_history", "sync_data"),
-    ("backfill_history", "sync_data"),
-    ("sync_strength_session", "sync_data"),
-    ("export_owner_data", "export_data"),
-    ("prepare_owner_deletion", "propose_erasure"),
-    ("apply_owner_deletion", "approve_proposal"),
-    ("record_training_preference", "remember"),
-    ("log_coaching_decision", "remember"),
-    ("update_decision_status", "remember"),
-    ("record_athlete_response", "remember"),
-    ("get_active_decisions", "recall"),
-    ("get_response_patterns", "recall"),
-    ("start_coach_session", "get_coaching_snapshot"),
-    ("get_coaching_score", "get_coaching_snapshot"),
-    ("generate_smart_brief", "get_coaching_snapshot"),
-    ("interactive_check_in", "get_coaching_snapshot"),
-    ("get_coach_state", "get_plan"),
-    ("get_weekly_plan", "get_plan"),
-    ("get_week_constraints", "get_plan"),
-    ("get_weekly_prescription", "get_plan"),
-    ("get_periodization_status", "get_plan"),
-    ("prepare_coach_decision", "propose_plan"),
-    ("update_weekly_plan", "propose_plan"),
-    ("propose_coaching_action", "propose_plan"),
-    ("record_long_term_goal", "save_goal"),
-    ("races", "list_goals"),
-    ("training_program", "propose_program"),
-    ("update_phase", "propose_program"),
-    ("generate_strength_workout", "suggest_workout"),
-    ("apply_coach_decision", "approve_proposal"),
-    ("prepare_workout_delivery", "propose_delivery"),
-    ("clear_delivery_attempt", "propose_delivery"),
-    ("push_plan_to_garmin", "propose_delivery"),
-    ("apply_workout_delivery", "approve_proposal"),
-    ("list_pending_approvals", "list_proposals"),
-    ("get_onboarding_guide", "get_reference"),
-    ("list_exercises", "get_reference"),
-    ("diagnose_injury", "get_reference"),
-    ("research_injury", "research_topic"),
-    ("research_exercise", "research_topic"),
-    ("research_sport", "research_topic"),
-];
 
 /// Stop comes first, since some clients keep only the start of a long list.
 pub fn catalogue() -> &'static [Tool] {
@@ -202,8 +120,10 @@ pub fn catalogue() -> &'static [Tool] {
 
 /// By its name in any spelling, or by another server's name for it.
 pub fn find(name: &str) -> Option<&'static Tool> {
-    let ours = OTHER_NAMES.iter().find(|(theirs, _)| same_name(theirs, name)).map_or(name, |(_, ours)| ours);
-    catalogue().iter().find(|tool| same_name(tool.name, ours))
+    let exact = |name| catalogue().iter().find(|tool| tool.name == name);
+    exact(name)
+        .or_else(|| exact(other_names::ours(name)?))
+        .or_else(|| catalogue().iter().find(|it| same_name(it.name, name)))
 }
 
 /// Whether two names differ only as `page_size`, `pageSize` and `page-size` do.

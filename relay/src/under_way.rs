@@ -1,13 +1,13 @@
 //! Whose workouts are under way, so that nothing takes away the means to stop one.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use spotter_model::{AgentId, AthleteId};
 
 use crate::directory::Directory;
-use crate::relay::Shared;
+use crate::relay::{Shared, lock};
 
 const NOTING_PERIOD: Duration = Duration::from_millis(200);
 
@@ -26,16 +26,20 @@ impl UnderWay {
 
 /// Only a serving relay hears from agents, so it keeps a note of their workouts for the command line.
 pub async fn note_workouts(shared: &Arc<Shared>) {
-    let mut noted = shared.data_dir.workouts_under_way();
+    let noted = Arc::new(Mutex::new(shared.data_dir.workouts_under_way()));
     loop {
-        let now = seen(shared, &shared.directory());
-        if now != noted {
-            let (shared, lines) = (shared.clone(), now.clone());
-            match tokio::task::spawn_blocking(move || shared.data_dir.note_workouts(&lines)).await {
-                Ok(Ok(())) => noted = now,
-                failure => tracing::debug!(?failure, "cannot note the workouts that are under way"),
+        // With thousands of agents, looking takes milliseconds.
+        let (shared, noted) = (shared.clone(), noted.clone());
+        let note = move || {
+            let (now, mut noted) = (seen(&shared, &shared.directory()), lock(&noted));
+            if now != *noted {
+                match shared.data_dir.note_workouts(&now) {
+                    Ok(()) => *noted = now,
+                    Err(error) => tracing::debug!(%error, "cannot note the workouts that are under way"),
+                }
             }
-        }
+        };
+        tokio::task::spawn_blocking(note).await.ok();
         tokio::time::sleep(NOTING_PERIOD).await;
     }
 }

@@ -30,6 +30,12 @@ async fn they_find_what_was_built_into_the_athlete() {
     let threshold = analysed("Step test", "hrv").await["aerobicThreshold"].take();
     assert!(is_near(&threshold["heartRate"], 150.0, 8.0), "{threshold}");
 
+    let limit =
+        async |name, value| ask("update_profile", json!({"methodology": [{"name": name, "value": value}]})).await;
+    assert_eq!(analysed("Long run", "hills").await["verdict"], "no_climbs");
+    limit("climbGradePct", 1.0).await;
+    assert_ne!(analysed("Long run", "hills").await["verdict"], "no_climbs");
+
     for view in ["weeks", "intensity", "capacity", "cadence"] {
         let verdict = ask("get_training_load", json!({"view": view})).await[view]["verdict"].take();
         assert!(verdict.as_str().is_some_and(|verdict| verdict != "too_little_data"), "{view}: {verdict}");

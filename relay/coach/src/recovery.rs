@@ -5,6 +5,7 @@ use spotter_model::activity::ActivityType;
 use spotter_science::calendar::{days_between, days_ending};
 
 use crate::outlook::Effort;
+use crate::session::{Kind, Session};
 use crate::{Limit, Situation};
 
 /// From so many minutes of racing on foot: the days of rest, and the days with nothing hard or long.
@@ -16,6 +17,8 @@ const UNTIMED_MIN_PER_KM: f64 = 6.0;
 const AFTER_BREAK: [(i32, f64); 4] = [(70, 0.5), (42, 0.6), (21, 0.7), (14, 0.8)];
 /// After the first session back, the share grows to the whole in this time.
 const RETURN_DAYS: i32 = 14;
+/// A planned session is not cut by less than this leaves.
+const NEAR_ENOUGH: f64 = 0.9;
 
 /// A day that belongs to the recovery from a race.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,6 +64,16 @@ impl Situation<'_> {
         };
         let lasting = legs.iter().filter_map(|leg| of(leg.date)).filter(|it| it.days_since <= it.easy_days);
         lasting.max_by_key(|it| (it.is_rest(), it.easy_days - it.days_since))
+    }
+
+    /// For a session that asks too much after a break: the break, and the share of the session that fits.
+    pub fn too_soon(&self, session: &Session) -> Option<(Layoff, f64)> {
+        let sport = session.sport.activity().filter(|_| session.sets.is_empty() && session.kind != Some(Kind::Race))?;
+        let (layoff, planned) = (self.layoff(Some(sport))?, self.estimate(session));
+        let fitting = layoff.share * f64::from(self.capacity(sport)?.seconds) / f64::from(planned.seconds.max(1));
+        let is_first_back = self.training.last_entry(self.today(), Some(sport))?.date == layoff.after;
+        let share = if planned.is_hard && is_first_back { fitting.min(layoff.share) } else { fitting };
+        (share < NEAR_ENOUGH).then_some((layoff, share))
     }
 
     /// From one sport, or from all training.

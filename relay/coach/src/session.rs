@@ -33,7 +33,7 @@ pub struct Session {
 }
 
 words! {
-    /// A closed list, with no `OTHER` in which a barred sport could hide.
+    // A closed list, with no `OTHER` in which a barred sport could hide.
     pub enum PlanSport {
         Run = "RUN",
         Walk = "WALK",

@@ -8,6 +8,7 @@ use spotter_science::calendar::{days_ending, shift};
 
 use crate::endurance::{Pace, Recipe};
 use crate::readiness::{Level, Readiness};
+use crate::recovery::Layoff;
 use crate::session::{Kind, PlanSport, Session, SessionId};
 use crate::strength::{self, Lifting};
 use crate::{Equipment, Situation};
@@ -103,7 +104,10 @@ impl<'a> Situation<'a> {
         let before = self.estimate(&planned);
         let (mark, is_eased) = (self.eased_mark(why.level), self.is_eased(&planned, why.level));
         let for_time = minutes.map_or(1.0, |minutes| 60.0 * f64::from(minutes) / f64::from(before.seconds.max(1)));
-        let scale = if is_eased { 1.0 } else { why.scale }.min(for_time);
+        let too_soon = self.too_soon(&planned).filter(|_| !is_eased);
+        why.reasons
+            .extend(too_soon.map(|(it, _)| format!("it was planned without a break of {} days in mind", it.days)));
+        let scale = if is_eased { 1.0 } else { why.scale }.min(for_time).min(too_soon.map_or(1.0, |(_, share)| share));
         if scale >= 1.0 || planned.kind == Some(Kind::Race) {
             let since = if is_eased {
                 "it has been eased already"
@@ -131,7 +135,10 @@ impl<'a> Situation<'a> {
             let (short, load) = (self.estimate(&short), self.estimate(gentle).load);
             let overruns = minutes.is_some_and(|minutes| short.seconds > 60 * minutes);
             let is_intense = before.is_hard || short.load > 1.05 * load && planned.workout.is_some();
-            planned.kind == Some(Kind::Test) || overruns || why.level >= Level::Easy && is_intense
+            planned.kind == Some(Kind::Test)
+                || overruns
+                || why.level >= Level::Easy && is_intense
+                || too_soon.is_some() && before.is_hard
         };
         let percent = 100.0 * scale;
         let session = match gentle.filter(|gentle| is_too_much(gentle) && self.bar(gentle).is_none()) {
@@ -179,7 +186,11 @@ impl<'a> Situation<'a> {
         let before_break = layoff.and_then(|it| Some(it.share * self.habit_until(sport, it.after).session_min?));
         let usual_min = before_break.or(habit.session_min).unwrap_or_else(|| self.starting_long(sport));
         why.reasons.extend(layoff.map(|it| {
-            format!("after {} days without {sport}, it is {:.0} % of what was usual", it.days, 100.0 * it.share)
+            let Layoff { days, after, share } = it;
+            format!(
+                "the way back from {days} days without {sport} after {after} makes it {:.0} % of what was usual",
+                100.0 * share
+            )
         }));
         let scale =
             why.scale * prescription.scale.min(if why.scale < 1.0 || habit.session_min.is_none() { 1.0 } else { 2.0 });

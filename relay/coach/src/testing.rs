@@ -175,6 +175,7 @@ impl Athlete {
         entries.sort_by_key(|entry| entry.date);
         let wellness = Arc::new(self.wellness.clone());
         let training = Training::new(Inputs {
+            volume_spike: 1.5,
             person: Default::default(),
             thresholds,
             wellness,

@@ -50,7 +50,7 @@ impl Situation<'_> {
             _ if matched.session.kind == Some(Kind::Race) || self.is_eased(matched.session, readiness.level) => {
                 Advice::AsPlanned
             }
-            _ if readiness.scale < 1.0 => Advice::Ease,
+            _ if readiness.scale < 1.0 || self.too_soon(matched.session).is_some() => Advice::Ease,
             _ => Advice::AsPlanned,
         }
     }
@@ -124,6 +124,21 @@ mod tests {
         assert_eq!(advice(&athlete), Advice::Confirm);
         athlete.entries[0].self_reported = true;
         assert_eq!(advice(&athlete), Advice::Done);
+    }
+
+    #[test]
+    fn a_session_planned_before_a_break_is_eased_after_it() {
+        let after = |days_away: i32, minutes| {
+            let mut athlete = Athlete::default();
+            athlete.did(-days_away, ActivityType::Run, 100);
+            athlete.plans(session(0, PlanSport::Run, minutes));
+            athlete.seen(|now| {
+                let advice = now.advice_for_today(&now.matching(&now.this_week()), &now.readiness());
+                (advice, now.estimate(&now.suggest(Default::default()).session).seconds / 60)
+            })
+        };
+        assert_eq!([after(7, 110), after(15, 40)], [(Advice::AsPlanned, 110), (Advice::AsPlanned, 40)]);
+        assert_eq!(after(15, 110), (Advice::Ease, 80));
     }
 
     #[test]

@@ -8,13 +8,6 @@ use spotter_model::{Grade, Meters};
 use crate::series::{Series, running_total};
 use crate::stretch::{Measure, Stretch, Trend, change_pct};
 
-/// A climb has this grade over this length somewhere.
-const CLIMB_GRADE: f64 = 0.02;
-const CLIMB_M: f64 = 200.0;
-/// It goes on above this, which on a belt is what runners set to stand in for the air.
-const RISING_GRADE: f64 = 0.01;
-/// Of ground that does not rise, unless it loses half of what was gained. A belt has no noise to forgive.
-const FORGIVEN_M: f64 = 150.0;
 /// For grades that are exactly at a limit.
 const SLACK: f64 = 1e-6;
 /// No two climbs are alike, so this is wider than for halves.
@@ -24,6 +17,18 @@ const LIKE_GRADES: f64 = 2.0;
 /// An altimeter drifts by as much, so climbs that gain less together are not compared.
 pub const LEAST_GAIN_M: f64 = 10.0;
 const LEAST_LEVEL_S: usize = 300;
+
+/// What counts as a climb. Grades are rise over run.
+#[derive(Clone, Copy, Debug)]
+pub struct ClimbRule {
+    /// It has this grade over this length somewhere.
+    pub grade: f64,
+    pub length: Meters,
+    /// It goes on above this, which on a belt is what runners set to stand in for the air.
+    pub rising_grade: f64,
+    /// Of ground that does not rise, unless it loses half of what was gained. A belt has no noise to forgive.
+    pub forgiven: Meters,
+}
 
 #[derive(Clone, Debug)]
 pub struct Hills {
@@ -59,7 +64,7 @@ pub struct Climbing {
 }
 
 impl Hills {
-    pub fn of(session: &Session, series: &Series) -> Result<Self, &'static str> {
+    pub fn of(session: &Session, series: &Series, rule: ClimbRule) -> Result<Self, &'static str> {
         let measure = Measure::of(session, series).filter(|_| !series.distance.is_empty());
         let measure = measure.ok_or("it has no distance")?;
         if series.grade.is_empty() {
@@ -70,8 +75,8 @@ impl Hills {
         // Nothing is climbed in a vehicle, where speed is missing.
         let grade = |second: usize| series.speed.get(second).and(series.grade.get(second)).unwrap_or(0.0);
         let rises = series.distance.windows(2).enumerate().map(|(second, step)| (step[1] - step[0]) * grade(second));
-        let ground = Ground { metres: &series.distance, heights: running_total(rises) };
-        let mut found = ground.rising(if is_belt { 0.0 } else { FORGIVEN_M });
+        let ground = Ground { metres: &series.distance, heights: running_total(rises), rule };
+        let mut found = ground.rising(if is_belt { 0.0 } else { rule.forgiven.0 });
         found.retain(|seconds| ground.is_climb(seconds));
 
         let over = |climbs: &[Range<usize>]| {
@@ -93,7 +98,7 @@ impl Hills {
             Measure::Speed => change_pct(Some(early.metres_an_hour()), Some(late.metres_an_hour())),
             _ => change_pct(early.output, late.output),
         });
-        let is_level = |second: &usize| grade(*second).abs() <= RISING_GRADE + SLACK;
+        let is_level = |second: &usize| grade(*second).abs() <= rule.rising_grade + SLACK;
         let level: Vec<usize> = (0..series.len()).filter(is_level).collect();
         let on_level =
             (measure != Measure::Speed && level.len() >= LEAST_LEVEL_S).then(|| measure.moving(series, level));
@@ -131,13 +136,15 @@ impl Climbing {
 struct Ground<'a> {
     metres: &'a [f64],
     heights: Vec<f64>,
+    rule: ClimbRule,
 }
 
 impl Ground<'_> {
     fn rising(&self, forgiven_m: f64) -> Vec<Range<usize>> {
-        let Self { metres, heights } = self;
+        let Self { metres, heights, rule } = self;
         let rises = |second: &usize| {
-            heights[second + 1] - heights[*second] > (RISING_GRADE + SLACK) * (metres[second + 1] - metres[*second])
+            heights[second + 1] - heights[*second]
+                > (rule.rising_grade + SLACK) * (metres[second + 1] - metres[*second])
         };
         let mut found: Vec<Range<usize>> = vec![];
         for second in (0..metres.len() - 1).filter(rises) {
@@ -155,10 +162,10 @@ impl Ground<'_> {
     }
 
     fn is_climb(&self, seconds: &Range<usize>) -> bool {
-        let Self { metres, heights } = self;
+        let Self { metres, heights, rule } = self;
         seconds.clone().any(|from| {
-            let to = from + metres[from..=seconds.end].partition_point(|at| at - metres[from] < CLIMB_M - SLACK);
-            to <= seconds.end && heights[to] - heights[from] >= (CLIMB_GRADE - SLACK) * (metres[to] - metres[from])
+            let to = from + metres[from..=seconds.end].partition_point(|at| at - metres[from] < rule.length.0 - SLACK);
+            to <= seconds.end && heights[to] - heights[from] >= (rule.grade - SLACK) * (metres[to] - metres[from])
         })
     }
 }

@@ -5,8 +5,6 @@ use spotter_model::activity::Session;
 use crate::Series;
 use crate::stretch::{Measure, Stretch, Trend, change_pct};
 
-/// Halves that are this near are even.
-pub const EVEN_PCT: f64 = 2.0;
 const SHORTEST_S: usize = 240;
 const LEAST_M: f64 = 400.0;
 /// A shorter remainder joins the split before it.
@@ -27,6 +25,8 @@ pub struct Splits {
     pub effort_pct: f64,
     /// `None` when there is only speed, and the halves climbed unlike amounts.
     pub trend: Option<Trend>,
+    /// Halves that are this near are even.
+    pub even_pct: f64,
     pub length: Length,
     /// The last is the remainder.
     pub splits: Vec<Stretch>,
@@ -40,7 +40,7 @@ pub enum Length {
 
 impl Splits {
     /// Splits are made longer until there are at most `most`.
-    pub fn of(session: &Session, series: &Series, most: usize) -> Result<Self, &'static str> {
+    pub fn of(session: &Session, series: &Series, most: usize, even_pct: f64) -> Result<Self, &'static str> {
         let measure = Measure::of(session, series).ok_or("it has neither speed nor power")?;
         let metres = series.distance.last().copied().filter(|total| *total >= LEAST_M);
         if series.len() < SHORTEST_S || metres.is_none() && measure != Measure::Power {
@@ -70,7 +70,8 @@ impl Splits {
             clock_pct: change_pct(halves[0].speed.map(f64::from), halves[1].speed.map(f64::from)),
             outputs: outputs.into(),
             effort_pct,
-            trend: (!is_terrain).then(|| Trend::of(effort_pct, EVEN_PCT)),
+            even_pct,
+            trend: (!is_terrain).then(|| Trend::of(effort_pct, even_pct)),
             halves,
             length: if metres.is_some() { Length::Kilometres(units) } else { Length::Minutes(5 * units) },
             splits: (0..count).map(|split| between(mark(split), mark(split + 1))).collect(),

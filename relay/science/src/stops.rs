@@ -10,13 +10,12 @@ use crate::believable::STOPPED_MPS;
 use crate::intervals::Rep;
 
 const SHORTEST_S: u32 = 5;
-const TRAFFIC_S: u32 = 60;
 /// A stop this soon after the last rep is its recovery.
 const AFTER_EFFORT_S: u32 = 30;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Stops {
-    /// Outdoors and under a minute, with no rep just before.
+    /// Outdoors and brief, with no rep just before.
     pub traffic: Tally,
     pub recovery: Tally,
     pub other: Tally,
@@ -30,7 +29,7 @@ pub struct Tally {
 
 impl Stops {
     /// Standing and a paused timer alike.
-    pub fn of(session: &Session, series: &Series, reps: &[Rep]) -> Self {
+    pub fn of(session: &Session, series: &Series, reps: &[Rep], traffic_s: u32) -> Self {
         let moves = |second: &usize| {
             series.speed.get(*second).is_none_or(|mps| mps >= STOPPED_MPS) || series.power.get(*second) > Some(0.0)
         };
@@ -47,7 +46,7 @@ impl Stops {
             let seconds = stop.end - stop.start;
             let tally = match recoveries.get(next) {
                 Some(recovery) if recovery.start < stop.end => &mut stops.recovery,
-                _ if seconds < TRAFFIC_S && session.about.indoor != Some(true) => &mut stops.traffic,
+                _ if seconds < traffic_s && session.about.indoor != Some(true) => &mut stops.traffic,
                 _ => &mut stops.other,
             };
             *tally = Tally { count: tally.count + 1, seconds: tally.seconds + seconds };

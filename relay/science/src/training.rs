@@ -48,7 +48,7 @@ pub use self::taper::{Focus, Reach, TAPER_DAYS, Taper, UsualWeek};
 pub use self::totals::Totals;
 pub use self::volume::VolumeWeek;
 pub use self::warnings::{ThresholdKind, ThresholdWarning};
-use crate::calendar::Days;
+use crate::calendar::{ALL_DAYS, Days};
 use crate::fitness::LoadSeries;
 use crate::{DatedThresholds, Digest, Person, WellnessLog};
 
@@ -77,6 +77,8 @@ pub struct Inputs {
     /// By date, then by start. A watch with a wrong clock may put one in the future.
     pub entries: Vec<Entry>,
     pub today: Date,
+    /// A week with so many times the usual running is a spike.
+    pub volume_spike: f64,
 }
 
 /// An entry dated after today can be assessed, but counts for nothing else until its day comes.
@@ -91,6 +93,8 @@ pub struct Training {
     overall: LoadSeries,
     by_sport: BTreeMap<ActivityType, LoadSeries>,
     records: bests::Records,
+    /// Of all the past, overall and for running.
+    ever: BTreeMap<Option<ActivityType>, Totals>,
 }
 
 impl Training {
@@ -107,6 +111,7 @@ impl Training {
             scored: vec![],
             overall: LoadSeries::default(),
             by_sport: BTreeMap::new(),
+            ever: BTreeMap::new(),
             inputs,
         };
         training.running = ability::Running::new(&training);
@@ -116,6 +121,7 @@ impl Training {
         let done = sports.filter(|sport| training.dated_loads(Some(*sport)).next().is_some());
         training.by_sport =
             done.map(|sport| (sport, training.overall.part(training.dated_loads(Some(sport))))).collect();
+        training.ever = [None, Some(ActivityType::Run)].map(|sport| (sport, training.add_up(&ALL_DAYS, sport))).into();
         training
     }
 

@@ -156,6 +156,11 @@ impl Activity {
 
     /// Whether each of the lower-case words is somewhere in its texts.
     pub fn mentions(&self, words: &str) -> bool {
+        has_words(&self.searchable(), words)
+    }
+
+    /// Its texts in lower case, a line each.
+    pub fn searchable(&self) -> String {
         let texts = [
             self.text(|about| &about.name),
             self.text(|about| &about.notes),
@@ -163,8 +168,7 @@ impl Activity {
             self.edits.race_name.as_deref(),
             self.edits.reflection.as_deref(),
         ];
-        let texts = texts.map(|text| text.unwrap_or_default().to_lowercase());
-        words.split_whitespace().all(|word| texts.iter().any(|text| text.contains(word)))
+        Vec::from_iter(texts.into_iter().flatten()).join("\n").to_lowercase()
     }
 
     pub fn kind(&self) -> ActivityType {
@@ -235,4 +239,8 @@ impl Outline {
     pub fn has_track(&self) -> bool {
         self.channels > 0
     }
+}
+
+pub fn has_words(text: &str, words: &str) -> bool {
+    words.split_whitespace().all(|word| text.contains(word))
 }

@@ -8,7 +8,7 @@ use spotter_model::AthleteId;
 
 use super::Logbook;
 use crate::relay::{Shared, lock};
-use crate::store::{StoreError, corrupt};
+use crate::store::{Revisions, Store, StoreError, corrupt};
 
 /// Beyond this, the one that has gone unused the longest is dropped, and is loaded again when it is next wanted.
 const MOST_KEPT: usize = 256;
@@ -19,6 +19,8 @@ pub struct Logbooks(Mutex<HashMap<AthleteId, (Instant, Arc<Slot>)>>);
 #[derive(Default)]
 pub(super) struct Slot {
     latest: Mutex<Arc<Logbook>>,
+    /// The latest that was read, and when that read began.
+    revisions: tokio::sync::Mutex<Option<(Instant, Revisions)>>,
     loading: tokio::sync::Mutex<()>,
     /// Held by a draft, so that only another process can get in its way.
     pub writing: Arc<tokio::sync::Mutex<()>>,
@@ -27,8 +29,12 @@ pub(super) struct Slot {
 impl Shared {
     /// With every change that any process has made so far.
     pub async fn logbook(&self, athlete: &AthleteId) -> Result<Arc<Logbook>, StoreError> {
+        self.logbook_at(athlete, self.store.logbook_revision(athlete).await?).await
+    }
+
+    /// Of that revision or a later one.
+    pub async fn logbook_at(&self, athlete: &AthleteId, revision: i64) -> Result<Arc<Logbook>, StoreError> {
         let slot = self.logbooks.slot(athlete);
-        let revision = self.store.logbook_revision(athlete).await?;
         if slot.latest().revision < revision {
             let _one_at_a_time = slot.loading.lock().await;
             let mut logbook = Logbook::clone(&slot.latest());
@@ -56,6 +62,16 @@ impl Shared {
 }
 
 impl Logbooks {
+    /// From a read that began after this call did. Those who wait for one read share the next.
+    pub async fn revisions(&self, store: &Store, athlete: &AthleteId) -> Result<Revisions, StoreError> {
+        let (asked_at, slot) = (Instant::now(), self.slot(athlete));
+        let mut latest = slot.revisions.lock().await;
+        match *latest {
+            Some((began, revisions)) if began > asked_at => Ok(revisions),
+            _ => Ok(latest.insert((Instant::now(), store.revisions(athlete).await?)).1),
+        }
+    }
+
     pub fn forget(&self, athlete: &AthleteId) {
         lock(&self.0).remove(athlete);
     }

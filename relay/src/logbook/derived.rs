@@ -5,35 +5,71 @@ use std::sync::{Arc, Mutex};
 use jiff::civil::Date;
 use spotter_science::training::{Entry, Inputs};
 use spotter_science::{Training, WellnessLog};
+use tokio::sync::OnceCell;
 
-use super::Records;
+use super::{Gear, Records, Wear};
 use crate::relay::lock;
 
+/// All but `training` is worked out when first asked for.
 pub struct Derived {
     from: Records,
     today: Date,
-    training: Arc<Training>,
+    pub training: Arc<Training>,
+    sources: OnceCell<Vec<String>>,
+    texts: OnceCell<Vec<String>>,
+    wear: OnceCell<Vec<Wear>>,
 }
 
-pub async fn training(kept: &Mutex<Option<Derived>>, records: &Records) -> Arc<Training> {
-    let today = records.today();
-    if let Some(kept) = lock(kept).as_ref().filter(|kept| kept.today == today && same_inputs(&kept.from, records)) {
-        return kept.training.clone();
+impl Derived {
+    pub(super) async fn of(kept: &Mutex<Option<Arc<Self>>>, records: &Records) -> Arc<Self> {
+        let today = records.today();
+        if let Some(kept) = lock(kept).as_ref().filter(|kept| kept.today == today && same_inputs(&kept.from, records)) {
+            return kept.clone();
+        }
+        let training = Arc::new(off_thread(records, move |records| Training::new(inputs(records, today))).await);
+        let (sources, texts, wear) = Default::default();
+        lock(kept).insert(Arc::new(Self { from: records.clone(), today, training, sources, texts, wear })).clone()
     }
-    let from = records.clone();
-    let work = tokio::task::spawn_blocking(move || Training::new(inputs(&from, today)));
-    let training = Arc::new(work.await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic())));
-    *lock(kept) = Some(Derived { from: records.clone(), today, training: training.clone() });
-    training
+
+    /// As [`Records::source_names`].
+    pub async fn sources(&self) -> &[String] {
+        let names = |records: &Records| records.source_names().into_iter().map(String::from).collect();
+        self.sources.get_or_init(|| off_thread(&self.from, names)).await
+    }
+
+    /// What a search looks through, for each of the training's entries.
+    pub async fn texts(&self) -> &[String] {
+        let training = self.training.clone();
+        let texts = move |records: &Records| {
+            let text = |entry: &Entry| records.activities.get(&entry.id).map(|it| it.searchable()).unwrap_or_default();
+            training.inputs.entries.iter().map(text).collect()
+        };
+        self.texts.get_or_init(|| off_thread(&self.from, texts)).await
+    }
+
+    /// As [`Records::worn_gear`].
+    pub async fn worn_gear(&self) -> Vec<(&Gear, Wear)> {
+        let wear = |records: &Records| records.worn_gear().into_iter().map(|(_, wear)| wear).collect();
+        let mut gear = Vec::from_iter(self.from.gear.values());
+        gear.sort_by_key(|gear| &gear.name);
+        gear.into_iter().zip(self.wear.get_or_init(|| off_thread(&self.from, wear)).await.iter().copied()).collect()
+    }
 }
 
-/// Must name every shelf that [`inputs`] reads.
+async fn off_thread<T: Send + 'static>(records: &Records, work: impl FnOnce(&Records) -> T + Send + 'static) -> T {
+    let records = records.clone();
+    let done = tokio::task::spawn_blocking(move || work(&records)).await;
+    done.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
+}
+
+/// Must name every shelf that anything here reads.
 fn same_inputs(one: &Records, other: &Records) -> bool {
     one.profile.is(&other.profile)
         && one.time_zones.is(&other.time_zones)
         && one.thresholds.is(&other.thresholds)
         && one.activities.is(&other.activities)
         && one.days.is(&other.days)
+        && one.gear.is(&other.gear)
         && one.goals.is(&other.goals)
 }
 
@@ -60,5 +96,6 @@ fn inputs(records: &Records, today: Date) -> Inputs {
         primary_source: records.profile.primary_source.clone(),
     };
     let (person, thresholds) = (records.profile.person, (*records.thresholds).clone());
-    Inputs { person, thresholds, wellness: Arc::new(wellness), entries, today }
+    let volume_spike = records.profile.methodology.get(spotter_coach::Limit::VolumeSpike);
+    Inputs { volume_spike, person, thresholds, wellness: Arc::new(wellness), entries, today }
 }

@@ -1,11 +1,13 @@
 //! Stateless MCP for 2025 and 2026 clients. The only file that knows rmcp.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use axum::body::Body;
 use axum::extract::Request;
 use axum::response::Response;
+use http::header::CONTENT_LENGTH;
 use http::request::Parts;
+use http_body_util::BodyExt;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams, GetPromptResponse,
     GetPromptResult, Implementation, ListPromptsResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
@@ -33,8 +35,14 @@ const INSTRUCTIONS: &str = "Spotter runs workouts on the athlete's own treadmill
 const JSON: &str = "application/json";
 const APP: &str = "text/html;profile=mcp-app";
 
-static DEFINITIONS: LazyLock<Vec<(&Tool, rmcp::model::Tool)>> =
-    LazyLock::new(|| tools::catalogue().iter().map(|tool| (tool, definition(tool))).collect());
+/// Each tool's definition as JSON: for a token, and for an app.
+static DEFINITIONS: [LazyLock<Vec<String>>; 2] =
+    [LazyLock::new(|| definitions(false)), LazyLock::new(|| definitions(true))];
+
+/// JSON that is written already, and the empty member of rmcp's answer whose place it takes. rmcp would want it as a
+/// tree, which costs more than the rest of most calls.
+#[derive(Clone, Default)]
+struct Filling(Arc<OnceLock<(&'static str, String)>>);
 
 /// On a request that has passed the endpoint's checks.
 #[derive(Clone)]
@@ -62,8 +70,15 @@ impl Protocol {
         Self(StreamableHttpService::new(|| Ok(Handler), Arc::default(), config))
     }
 
-    pub async fn answer(&self, request: Request) -> Response {
-        self.0.handle(request).await.map(Body::new)
+    pub async fn answer(&self, mut request: Request, admitted: Admitted) -> Response {
+        let filling = Filling::default();
+        request.extensions_mut().insert((admitted, filling.clone()));
+        let (mut head, body) = self.0.handle(request).await.into_parts();
+        let Some((empty, filled)) = filling.0.get() else { return Response::from_parts(head, Body::new(body)) };
+        let Ok(frame) = body.collect().await;
+        head.headers.remove(CONTENT_LENGTH);
+        // The caller's id cannot hold that member, since quotes in it are escaped.
+        Response::from_parts(head, String::from_utf8_lossy(&frame.to_bytes()).replacen(empty, filled, 1).into())
     }
 }
 
@@ -80,12 +95,10 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let Admitted { groups, is_app, .. } = admitted(&context)?;
-        let listed = DEFINITIONS.iter().filter(|(tool, _)| tool.is_listed(groups.as_deref()));
-        let listed = listed.map(|(tool, definition)| match meta(about(tool, *is_app)) {
-            about if about.0.is_empty() => definition.clone(),
-            about => definition.clone().with_meta(about),
-        });
-        Ok(ListToolsResult::with_all_items(listed.collect()))
+        let defined = tools::catalogue().iter().zip(&*DEFINITIONS[usize::from(*is_app)]);
+        let listed = defined.filter(|(tool, _)| tool.is_listed(groups.as_deref())).map(|(_, json)| json.as_str());
+        fill(&context, r#""tools":[]"#, format!(r#""tools":[{}]"#, Vec::from_iter(listed).join(",")))?;
+        Ok(ListToolsResult::with_all_items(vec![]))
     }
 
     async fn call_tool(
@@ -100,15 +113,19 @@ impl ServerHandler for Handler {
                 format!("unknown_tool: there is no {:?}; tools/list names those there are", excerpt(&request.name));
             return Err(ErrorData::invalid_params(message, None));
         };
-        let mut result = match tool.call(call, request.arguments.unwrap_or_default()).await {
-            Ok(answer) => CallToolResult::structured(answer),
+        let our_name =
+            (request.name != tool.name).then(|| format!("On this server that tool is called {}.", tool.name));
+        let content =
+            |text: &str| Vec::from_iter([text].into_iter().chain(our_name.as_deref()).map(ContentBlock::text));
+        match tool.call_as(tool.name, call, request.arguments.unwrap_or_default()).await {
+            Ok(answer) => {
+                let (blocks, answer) = (json_of(&content(answer.as_str())), answer.as_str());
+                fill(&context, r#""content":[]"#, format!(r#""content":{blocks},"structuredContent":{answer}"#))?;
+                Ok(CallToolResult::success(vec![]).into())
+            }
             // As text only: some clients throw away an error whose structure is off the output schema.
-            Err(failure) => CallToolResult::error(vec![ContentBlock::text(failure.text)]),
-        };
-        if request.name != tool.name {
-            result.content.push(ContentBlock::text(format!("On this server that tool is called {}.", tool.name)));
+            Err(failure) => Ok(CallToolResult::error(content(&failure.text)).into()),
         }
-        Ok(result.into())
     }
 
     async fn list_prompts(
@@ -181,9 +198,30 @@ impl ServerHandler for Handler {
     }
 }
 
+fn passed_on(context: &RequestContext<RoleServer>) -> Result<&(Admitted, Filling), ErrorData> {
+    let passed = context.extensions.get::<Parts>().and_then(|head| head.extensions.get());
+    passed.ok_or_else(|| ErrorData::internal_error("the request has no caller", None))
+}
+
 fn admitted(context: &RequestContext<RoleServer>) -> Result<&Admitted, ErrorData> {
-    let admitted = context.extensions.get::<Parts>().and_then(|head| head.extensions.get());
-    admitted.ok_or_else(|| ErrorData::internal_error("the request has no caller", None))
+    Ok(&passed_on(context)?.0)
+}
+
+fn fill(context: &RequestContext<RoleServer>, empty: &'static str, filled: String) -> Result<(), ErrorData> {
+    passed_on(context)?.1.0.set((empty, filled)).map_err(|_| ErrorData::internal_error("answered twice", None))
+}
+
+/// Cannot fail for rmcp's own types.
+fn json_of(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).unwrap_or_default()
+}
+
+fn definitions(is_app: bool) -> Vec<String> {
+    let defined = tools::catalogue().iter().map(|tool| match meta(about(tool, is_app)) {
+        about if about.0.is_empty() => definition(tool),
+        about => definition(tool).with_meta(about),
+    });
+    defined.map(|definition| json_of(&definition)).collect()
 }
 
 fn about(tool: &Tool, is_app: bool) -> impl Iterator<Item = (&'static str, Value)> {
@@ -206,6 +244,6 @@ fn definition(tool: &Tool) -> rmcp::model::Tool {
         .open_world(tool.is_open_world);
     rmcp::model::Tool::new(tool.name, tool.description.clone(), tool.input.clone())
         .with_title(tool.title)
-        .with_raw_output_schema(tool.output.clone())
+        .with_raw_output_schema(Arc::new((tool.output)()))
         .with_annotations(annotations)
 }

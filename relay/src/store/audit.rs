@@ -2,32 +2,32 @@
 
 use jiff::Timestamp;
 use spotter_model::{AgentId, AthleteId};
-use sqlx::{query, query_as};
+use sqlx::{QueryBuilder, query, query_as};
 
 use super::{Store, Stored, corrupt, parse};
 use crate::audit::{AuditLine, Commanded};
 
+const LINES_A_STATEMENT: usize = 100;
+
 impl Store {
     pub async fn append_audit(&self, lines: &[AuditLine]) -> Stored<()> {
-        // A line about an athlete who has gone since is skipped, or it would fail its batch for ever.
-        const INSERT: &str = "insert into audit (athlete_id, called_at, client, tool, agents, outcome, command)
-            select id, $2, $3, $4, $5, $6, $7 from athletes where id = $1";
         on_pool!(self, pool => {
-                    let mut tx = pool.begin().await?;
-                    for line in lines {
-                        query(INSERT)
-                            .bind(line.athlete.as_str())
-                            .bind(line.at.as_second())
-                            .bind(&line.client)
-                            .bind(line.tool)
-                            .bind(line.agents.iter().map(AgentId::as_str).collect::<Vec<_>>().join(" "))
-                            .bind(&line.outcome)
-        .bind(&line.command)
-                            .execute(&mut *tx)
-                            .await?;
-                    }
-                    Ok(tx.commit().await?)
-                })
+            let mut tx = pool.begin().await?;
+            for lines in lines.chunks(LINES_A_STATEMENT) {
+                let mut insert = QueryBuilder::new(
+                    "insert into audit (athlete_id, called_at, client, tool, agents, outcome, command) select * from (",
+                );
+                insert.push_values(lines, |mut row, line| {
+                    row.push_bind(line.athlete.as_str()).push_bind(line.at.as_second()).push_bind(&line.client);
+                    row.push_bind(line.tool).push_bind(Vec::from_iter(line.agents.iter().map(AgentId::as_str)).join(" "));
+                    row.push_bind(&line.outcome).push_bind(&line.command);
+                });
+                // A line about an athlete who has gone since is skipped, or it would fail its batch for ever.
+                insert.push(") as lines where column1 in (select id from athletes)");
+                insert.build().persistent(lines.len() == LINES_A_STATEMENT).execute(&mut *tx).await?;
+            }
+            Ok(tx.commit().await?)
+        })
     }
 
     /// Newest first: the athlete's own calls that reached an agent, and anyone's stops of an agent that they share.

@@ -43,7 +43,21 @@ pub struct Delivery {
     pub sha256: Digest,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct Revisions {
+    pub directory: i64,
+    /// Of one athlete.
+    pub logbook: i64,
+}
+
 impl Store {
+    pub async fn revisions(&self, athlete: &AthleteId) -> Stored<Revisions> {
+        const BOTH: &str = "select revision, (select revision from athletes where id = $1) from directory";
+        let (directory, logbook): (_, Option<i64>) =
+            on_pool!(self, pool => query_as(BOTH).bind(athlete.as_str()).fetch_one(pool).await?);
+        Ok(Revisions { directory, logbook: logbook.unwrap_or_default() })
+    }
+
     pub async fn logbook_revision(&self, athlete: &AthleteId) -> Stored<i64> {
         const REVISION: &str = "select revision from athletes where id = $1";
         let revision =

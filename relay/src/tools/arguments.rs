@@ -29,7 +29,9 @@ fn fit_object(given: Object, schema: &Object, path: &str) -> Outcome<Object> {
     for (spelling, value) in given {
         let Some((name, Value::Object(field))) = fields.iter().find(|(name, _)| same_name(name, &spelling)) else {
             let known: Vec<&str> = fields.keys().map(String::as_str).collect();
-            return Err(Failure::invalid(&at(&spelling), format!("is unknown; use only {}", known.join(", "))));
+            let advice =
+                if known.is_empty() { "give no arguments".into() } else { format!("use only {}", known.join(", ")) };
+            return Err(Failure::invalid(&at(&spelling), format!("is unknown; {advice}")));
         };
         // Models fill in what they mean to leave out.
         if value.is_null() || value == "" && !required().any(|required| required == name) {
@@ -41,7 +43,12 @@ fn fit_object(given: Object, schema: &Object, path: &str) -> Outcome<Object> {
         }
     }
     match required().find(|name| !fitted.contains_key(*name)) {
-        Some(missing) => Err(Failure::invalid(&at(missing), "is required")),
+        Some(missing) => {
+            let words = fields.get(missing).and_then(|field| field["enum"].as_array());
+            let words = words.map(|words| Vec::from_iter(words.iter().filter_map(Value::as_str)).join(", "));
+            let choice = words.map(|words| format!(": one of {words}")).unwrap_or_default();
+            Err(Failure::invalid(&at(missing), format!("is required{choice}")))
+        }
         None => Ok(fitted),
     }
 }

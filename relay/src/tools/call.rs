@@ -41,6 +41,8 @@ pub struct Arrival {
     pub unvetted: Option<Digest>,
     /// Where the client's own trace had got to.
     pub trace: Option<TraceParent>,
+    /// The logbook's revision since the request came, for a tool that changes nothing.
+    pub revision: Option<i64>,
     echoes: Vec<(AgentId, Echo)>,
 }
 
@@ -52,6 +54,7 @@ impl Arrival {
             origin: String::new(),
             unvetted: None,
             trace: None,
+            revision: None,
             echoes: agents.filter_map(|agent| Some((agent.id.clone(), relay.agents.echo(&agent.id, at)?))).collect(),
         }
     }
@@ -73,7 +76,10 @@ impl Call {
             return Ok(());
         }
         let command = format!("spotter-relay token create --athlete NAME --name LABEL --scopes {}", held.with(scope));
-        let message = format!("{what} needs the {scope} scope, and this token has {held}. Use one from `{command}`");
+        let message = format!(
+            "{what} needs the {scope} scope, and this token has {held}. Use one from {}/account, or from `{command}`",
+            self.base_url()
+        );
         Err(Failure::new("insufficient_scope", message))
     }
 
@@ -84,7 +90,10 @@ impl Call {
     }
 
     pub async fn logbook(&self) -> Outcome<Arc<Logbook>> {
-        Ok(self.relay.logbook(self.athlete()).await?)
+        Ok(match self.arrival.revision {
+            Some(revision) => self.relay.logbook_at(self.athlete(), revision).await?,
+            None => self.relay.logbook(self.athlete()).await?,
+        })
     }
 
     /// If another process overtakes the commit, the tool is run again from its start, so act on nothing before it.

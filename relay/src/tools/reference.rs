@@ -3,13 +3,17 @@
 use serde_json::{Map, Value};
 use spotter_coach::reference::prompts;
 
-use super::{OTHER_NAMES, RESOURCES, Tool, catalogue};
+use super::other_names::OTHER_NAMES;
+use super::{RESOURCES, Tool, catalogue};
 
 /// The reference for every tool, as Markdown.
 pub fn reference() -> String {
     let mut page = String::from(include_str!("reference.md"));
-    page += "\n| Another server's name | Ours |\n|---|---|\n";
-    page.extend(OTHER_NAMES.iter().map(|(theirs, ours)| format!("| `{theirs}` | `{ours}` |\n")));
+    page += "\n| Another server's name | Ours | With, unless given |\n|---|---|---|\n";
+    page.extend(OTHER_NAMES.iter().map(|(theirs, ours, implied)| {
+        let implied = implied.map_or(String::new(), |(argument, value)| format!("`{argument}`: `{value}` "));
+        format!("| `{theirs}` | `{ours}` | {implied}|\n")
+    }));
     page +=
         "\n## Tools\n\n| Tool | Group | Scope | Read-only | Destructive | Idempotent |\n|---|---|---|---|---|---|\n";
     for Tool { name, group, effect, scope, .. } in catalogue() {
@@ -19,7 +23,7 @@ pub fn reference() -> String {
     }
     for tool in catalogue() {
         page += &format!("\n### {}\n\n{}\n", tool.name, tool.description);
-        for (heading, schema) in [("Argument", &tool.input), ("Answer", &tool.output)] {
+        for (heading, schema) in [("Argument", &*tool.input), ("Answer", &(tool.output)())] {
             page += &format!("\n| {heading} | Type | Notes |\n|---|---|---|\n");
             rows(schema, "", &mut page);
         }

@@ -68,7 +68,8 @@ pub const RESOURCES: &[Resource] = &[
 impl Resource {
     pub async fn read(&self, call: Call) -> Outcome<Value> {
         let arguments: Map<_, _> = self.arguments.iter().map(|&(name, value)| (name.into(), value.into())).collect();
-        let mut answer = find(self.tool).ok_or_else(Failure::internal)?.call_as(self.uri, call, arguments).await?;
+        let mut answer =
+            find(self.tool).ok_or_else(Failure::internal)?.call_as(self.uri, call, arguments).await?.parse()?;
         if let Value::Object(fields) = &mut answer {
             fields.retain(|name, _| self.fields.is_empty() || self.fields.contains(&&**name));
         }

@@ -8,17 +8,17 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
-use spotter_model::gym::Refusal;
 use spotter_model::words;
 use spotter_service::traces;
 use tokio_util::task::AbortOnDropHandle;
 use tracing::field::Empty;
 use tracing::{Instrument, info_span};
 
+use super::failure::OVERTAKEN;
 use super::gym::alarm;
-use super::{Call, arguments, schema};
+use super::{Call, Failure, Json, Outcome, arguments, schema};
 use crate::auth::Meter;
-use crate::store::{MOST_TRIES, StoreError};
+use crate::store::MOST_TRIES;
 use crate::{Scope, Scopes};
 
 /// From the request's arrival. Clients are promised an answer within 25 s.
@@ -26,10 +26,8 @@ const DEADLINE: Duration = Duration::from_secs(24);
 /// As compact JSON.
 pub const MAX_ANSWER_BYTES: usize = 40_000;
 const MAX_FAILURE_CHARS: usize = 2000;
-const OVERTAKEN: &str = "records_busy";
 
-pub type Outcome<T> = Result<T, Failure>;
-type Run = dyn Fn(Call, Map<String, Value>) -> BoxFuture<'static, Outcome<Value>> + Send + Sync;
+type Run = dyn Fn(Call, Map<String, Value>) -> BoxFuture<'static, Outcome<Json>> + Send + Sync;
 
 pub struct Tool {
     pub group: Group,
@@ -47,7 +45,8 @@ pub struct Tool {
     /// A client that runs MCP Apps draws its answer with the chart page.
     pub is_drawn: bool,
     pub input: Arc<Map<String, Value>>,
-    pub output: Arc<Map<String, Value>>,
+    /// Made when wanted, since together they would hold several megabytes.
+    pub output: fn() -> Map<String, Value>,
     /// Whether its arguments can report symptoms that stop a workout.
     takes_red_flags: bool,
     /// Whether the `erase` scope opens it too. It must then check for itself what that allows.
@@ -77,15 +76,6 @@ pub enum Effect {
     Writes,
 }
 
-/// A call that did not do what was asked.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Failure {
-    /// For the logs.
-    pub code: String,
-    /// For the caller.
-    pub text: String,
-}
-
 impl Tool {
     pub(super) fn new<Arguments, Answer, Work>(
         group: Group,
@@ -103,7 +93,7 @@ impl Tool {
         let description = input.shift_remove("description").and_then(|text| text.as_str().map(String::from));
         let input = Arc::new(input);
         let shape = input.clone();
-        let run = move |call: Call, given: Map<String, Value>| -> BoxFuture<'static, Outcome<Value>> {
+        let run = move |call: Call, given: Map<String, Value>| -> BoxFuture<'static, Outcome<Json>> {
             let shape = shape.clone();
             Box::pin(async move {
                 let mut tries = 1..MOST_TRIES;
@@ -114,7 +104,7 @@ impl Tool {
                     };
                     match function(call.clone(), arguments).await {
                         Err(failure) if failure.code == OVERTAKEN && tries.next().is_some() => {}
-                        outcome => return serde_json::to_value(outcome?).map_err(|_| Failure::internal()),
+                        outcome => return Json::of(&outcome?),
                     }
                 }
             })
@@ -122,7 +112,7 @@ impl Tool {
         Self {
             description: description.unwrap_or_default(),
             meter: (effect != Effect::Stops).then_some(Meter::Calls),
-            output: Arc::new(schema::of_output::<Answer>()),
+            output: schema::of_output::<Answer>,
             scope: effect.scope(),
             scope_of_part: |_| None,
             is_open_world: false,
@@ -192,16 +182,11 @@ impl Tool {
 
     /// Scope, deadline, panic, size and audit. The rate limit comes before this, where it can still be an HTTP 429.
     pub async fn call(&self, call: Call, arguments: Map<String, Value>) -> Outcome<Value> {
-        self.call_as(self.name, call, arguments).await
+        self.call_as(self.name, call, arguments).await?.parse()
     }
 
-    /// The same, under another name in the audit log.
-    pub(super) async fn call_as(
-        &self,
-        name: &'static str,
-        call: Call,
-        arguments: Map<String, Value>,
-    ) -> Outcome<Value> {
+    /// The same, with the answer as text, and under this name in the audit log.
+    pub async fn call_as(&self, name: &'static str, call: Call, arguments: Map<String, Value>) -> Outcome<Json> {
         let must_stop = self.is_alarm(&arguments) && alarm::is_for_today(&call, &arguments);
         let scope = self.scope_for(call.caller.scopes);
         let work = Self::guarded((self.name, self.effect, scope, self.run.clone()), call.clone(), arguments);
@@ -229,7 +214,7 @@ impl Tool {
         (name, effect, scope, run): (&'static str, Effect, Scope, Arc<Run>),
         call: Call,
         arguments: Map<String, Value>,
-    ) -> Outcome<Value> {
+    ) -> Outcome<Json> {
         let _permit = call.vet().await?;
         call.require(scope, name)?;
         let work = AbortOnDropHandle::new(tokio::spawn(run(call.clone(), arguments).in_current_span()));
@@ -243,7 +228,7 @@ impl Tool {
                 return Err(Failure::new("timed_out", message));
             }
         };
-        let bytes = answer.to_string().len();
+        let bytes = answer.as_str().len();
         if bytes > MAX_ANSWER_BYTES {
             let message =
                 format!("the answer has {bytes} bytes, over {MAX_ANSWER_BYTES}; ask for less, such as a smaller page");
@@ -273,39 +258,6 @@ impl Effect {
     /// A start is refused while its workout runs, but arms the machine anew once that has ended.
     pub fn is_idempotent(self) -> bool {
         self != Self::Arms
-    }
-}
-
-impl Failure {
-    pub fn new(code: &str, message: impl Into<String>) -> Self {
-        Refusal::new(code, message).into()
-    }
-
-    pub fn invalid(field: &str, problem: impl std::fmt::Display) -> Self {
-        Self::new("invalid_argument", format!("{field}: {problem}"))
-    }
-
-    pub fn internal() -> Self {
-        Self::new("internal_error", "the relay failed at this call; its log says more")
-    }
-}
-
-impl From<Refusal> for Failure {
-    fn from(refusal: Refusal) -> Self {
-        Self { text: refusal.to_string(), code: refusal.code }
-    }
-}
-
-impl From<StoreError> for Failure {
-    fn from(error: StoreError) -> Self {
-        if matches!(error, StoreError::Overtaken) {
-            return Self::new(
-                OVERTAKEN,
-                "an import keeps changing the records, and nothing was saved; try again shortly",
-            );
-        }
-        tracing::error!(%error, "a tool cannot use the database");
-        Self::new("storage_unavailable", "the relay cannot use its database just now; stop_workout still works")
     }
 }
 

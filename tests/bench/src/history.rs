@@ -11,8 +11,8 @@ use crate::process::run;
 
 /// At six activities a week.
 const WEEKS_OF_4000: u16 = 670;
-/// FIT's clock begins in 1989, so ten times the history cannot be ten times as long.
-const WEEKS_OF_A_LIFE: u16 = 1675;
+/// FIT has no dates before 1998, so ten times the history cannot be ten times as long.
+const WEEKS_OF_A_LIFE: u16 = 1400;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Size {
@@ -39,14 +39,14 @@ pub fn stocked(parent: &Path, size: Size) -> anyhow::Result<Stocked> {
     Ok(Stocked { token: std::fs::read_to_string(token_file)?, folder })
 }
 
-/// Both sizes have the same last year. Before it, the larger has three more activities a day.
+/// Both sizes have the same last year. Before it, the larger has four more activities a day.
 async fn stock(folder: &Path, size: Size) -> anyhow::Result<String> {
     let (relay, ann) = (Relay::open(folder, Settings::default()).await?, "ann".parse()?);
     relay.add_athlete(&ann, AthleteChange { time_zone: Some("UTC".into()), ..AthleteChange::default() }).await?;
     let history = of_weeks(if size == Size::Usual { WEEKS_OF_4000 } else { WEEKS_OF_A_LIFE });
     history.load(&relay, &ann).await?;
     history.plan(&relay, &ann).await?;
-    for (seed, hours) in [(2, -4), (3, 4), (4, 8)].into_iter().filter(|_| size == Size::Tenfold) {
+    for (seed, hours) in [(2, -3), (3, 3), (4, 6), (5, 12)].into_iter().filter(|_| size == Size::Tenfold) {
         let (today, zone) = (history.today.saturating_sub(53.weeks()), TimeZone::fixed(offset(hours)));
         let files = tempfile::tempdir()?;
         History { today, zone, seed, ..history.clone() }.write_files(files.path())?;

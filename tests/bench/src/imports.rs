@@ -81,7 +81,7 @@ fn import(path: PathBuf, activities: usize) -> anyhow::Result<(std::time::Durati
 }
 
 pub fn apple_health() -> anyhow::Result<()> {
-    for days in [365, 3650] {
+    for days in [375, 3750] {
         let folder = tempfile::tempdir()?;
         let path = folder.path().join("export.xml");
         write_health_export(&path, days)?;

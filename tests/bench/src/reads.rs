@@ -81,8 +81,6 @@ pub fn every_tool(histories: &Path) -> anyhow::Result<()> {
             timed.push((tool, times));
         }
         timed.sort_by(|one, other| other.1.percentile(99).total_cmp(&one.1.percentile(99)));
-        let totals = client.call("get_training_load", json!({"view": "totals"}))?;
-        eprintln!("{totals}");
         let history = format!("{} activities", if size == Size::Usual { "4,000" } else { "40,000" });
         for (what, is_snapshot, limit) in [("The slowest read", false, 10.0), ("The snapshot, whole", true, 20.0)] {
             let Some((tool, times)) = timed.iter().find(|(tool, _)| (*tool == SNAPSHOT) == is_snapshot) else {
@@ -119,13 +117,14 @@ fn reads(client: &mut Client) -> anyhow::Result<Vec<(&'static str, Value)>> {
     runs.sort_by_key(|run| run["durationSec"].as_u64());
     let [.., other, longest] = &runs[..] else { return Err(anyhow!("the history has no runs")) };
     let (id, other) = (&longest["id"], &other["id"]);
-    let plain = "get_status list_workouts list_devices get_profile list_activities get_personal_bests get_race_predictions \
-        get_training_status get_fitness_trend get_wellness list_injuries get_weekly_report get_monthly_report list_gear \
+    let plain = "list_workouts get_profile list_activities get_personal_bests get_race_predictions \
+        get_training_status get_fitness_trend get_wellness list_injuries get_weekly_report list_gear \
         get_compliance_report suggest_workout list_proposals list_goals recall get_strength_baseline get_connections";
     let sections = ["brief", "check_in", "score", "sleep", "strength", "memory", "goals", "data_quality"];
     let mut reads = vec![
         (SNAPSHOT, json!({"sections": sections})),
         ("get_plan", json!({"include": ["program", "phase", "constraints", "prescription", "delivery", "versions"]})),
+        ("get_monthly_report", json!({"periodKey": longest["date"].as_str().and_then(|date| date.get(..7))})),
         ("get_workout", json!({"workout_id": "brisk-walk"})),
         ("get_reference", json!({"topic": "exercise", "query": "squat"})),
         ("list_activities", json!({"search": "long"})),
@@ -135,8 +134,7 @@ fn reads(client: &mut Client) -> anyhow::Result<Vec<(&'static str, Value)>> {
         ("compare_activities", json!({"activityId": id, "otherId": other})),
         ("show_chart", json!({"view": "compare", "activityId": id, "otherId": other})),
     ];
-    let needs_an_agent = ["get_status", "list_devices"];
-    reads.extend(plain.split_whitespace().filter(|tool| !needs_an_agent.contains(tool)).map(|tool| (tool, json!({}))));
+    reads.extend(plain.split_whitespace().map(|tool| (tool, json!({}))));
     let mut each = |tool, key: &str, words: &str, base: Value| {
         reads.extend(words.split(' ').map(|word| {
             let mut arguments = base.clone();

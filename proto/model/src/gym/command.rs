@@ -96,7 +96,7 @@ pub struct StopReport {
 }
 
 words! {
-    /// From best to worst, so that the worst of several is their maximum.
+    /// From best to worst.
     pub enum StopOutcome {
         Stopped = "stopped",
         Slowing = "slowing",

@@ -8,7 +8,7 @@ use spotter_model::ActivityId;
 use spotter_model::text::excerpt;
 use spotter_science::athlete::{Threshold, ThresholdOrigin};
 use spotter_science::calendar::{Days, shift};
-use spotter_science::training::{Assessment, MonthReport, PlanCount, Verdict, WeekReport, WorkoutType};
+use spotter_science::training::{Assessment, MonthReport, NewBest, PlanCount, Verdict, WeekReport, WorkoutType};
 
 use super::Tally;
 use crate::Situation;
@@ -19,6 +19,8 @@ use crate::situation::week_of;
 
 /// A smaller change in effective VO2max is noise.
 const LEAST_VO2MAX_CHANGE: f64 = 0.3;
+/// So is a best by less than this share, which no sensor can tell.
+const LEAST_BEST_GAIN: f64 = 0.01;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct WeeklyReview {
@@ -33,7 +35,10 @@ pub struct WeeklyReview {
 impl Situation<'_> {
     pub fn weekly_review(&self, days: &Days) -> WeeklyReview {
         let (tally, period) = (self.compliance(days).all, self.training.period(days.clone()));
-        let bests = period.iter().flat_map(|period| &period.bests).filter_map(|best| {
+        let bests = period.iter().flat_map(|period| &period.bests);
+        let is_clear =
+            |best: &&NewBest| best.previous.is_some_and(|it| (best.value / it - 1.0).abs() >= LEAST_BEST_GAIN);
+        let bests = bests.filter(is_clear).filter_map(|best| {
             let (now, before) = (best.record.format(best.value), best.record.format(best.previous?));
             Some(format!("A new best on {}: {} {now}, from {before}.", best.date, best.record.label()))
         });
@@ -46,6 +51,7 @@ impl Situation<'_> {
             .collect();
         let mut progress = String::from(match evidence.len() {
             0 => "There is no evidence of progress in these days. Finishing the plan is not evidence.",
+            _ if vo2max <= -LEAST_VO2MAX_CHANGE => "The evidence is mixed.",
             _ => "There is measured evidence of progress.",
         });
         if vo2max <= -LEAST_VO2MAX_CHANGE {

@@ -10,7 +10,7 @@ use crate::analysis::{EFFORT_DISTANCES, POWER_SECONDS};
 use crate::calendar::{Days, days_ending};
 use crate::critical::Critical;
 use crate::norms;
-use crate::race::{clock, distance_label};
+use crate::race::{MARATHON, clock, distance_label};
 
 const PLACES: usize = 5;
 /// A smaller D′ comes from runs at one pace, which say nothing of a limit.
@@ -119,7 +119,10 @@ impl Training {
             let times = efforts.clone().filter(|effort| effort.distance == *distance).map(flat_seconds);
             Some((times.reduce(f64::min)?, distance.0))
         }))?;
-        (fit.reserve >= LEAST_RESERVE.0).then(|| (Kph::from_mps(fit.rate), Meters(fit.reserve)))
+        // A limit that is slower than the athlete's marathon comes from efforts that were not all out.
+        let marathon_mps = self.ability(date).map_or(0.0, |ability| MARATHON.0 / ability.runner.time(MARATHON));
+        (fit.reserve >= LEAST_RESERVE.0 && fit.rate >= marathon_mps)
+            .then(|| (Kph::from_mps(fit.rate), Meters(fit.reserve)))
     }
 }
 

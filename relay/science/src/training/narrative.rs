@@ -124,12 +124,14 @@ impl Concern {
             Self::PoorRecovery => "HRV was low while resting heart rate was up; ease off until they return.",
             Self::LoadRising => "Load is rising fast; hold it here before adding more.",
             Self::LoadFalling => "Load is well under what you are used to, which is fine if you meant to recover.",
-            Self::VolumeSpike => "You ran over one and a half times the weekly distance of the four weeks before.",
+            Self::VolumeSpike => "You ran far more than the weekly distance of the four weeks before.",
             Self::Monotony => "The days were much alike; make the easy ones easier.",
             Self::ShortSleep => "That is little sleep to recover on.",
             Self::LowHrv => "HRV was low on three nights or more.",
             Self::RaisedRestingHr => "Resting heart rate is 3 bpm or more above its baseline.",
-            Self::BehindPlan => "Over a quarter of the plan was missed; see whether it still fits your week.",
+            Self::BehindPlan => {
+                "Over a quarter of the plan was missed. Unless you were hurt or ill, see whether it still fits your week."
+            }
         }
     }
 }

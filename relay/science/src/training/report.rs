@@ -226,7 +226,9 @@ impl Training {
             Concern::PoorRecovery => low_hrv && raised_resting,
             Concern::LoadRising => change == Some(LoadChange::High),
             Concern::LoadFalling => change == Some(LoadChange::Low),
-            Concern::VolumeSpike => volume.is_some_and(|share| share > 1.5) && week.runs.distance >= Meters(20_000.0),
+            Concern::VolumeSpike => {
+                volume.is_some_and(|share| share > self.inputs.volume_spike) && week.runs.distance >= Meters(20_000.0)
+            }
             // Much the same every day does no harm until there is more of it than usual.
             Concern::Monotony => {
                 let is_more =

@@ -39,6 +39,11 @@ pub(super) struct Tally {
 
 impl Training {
     pub fn totals(&self, days: &Days, sport: Option<ActivityType>) -> Totals {
+        let is_ever = self.span(days).len() == self.inputs.past().len();
+        self.ever.get(&sport).filter(|_| is_ever).copied().unwrap_or_else(|| self.add_up(days, sport))
+    }
+
+    pub(super) fn add_up(&self, days: &Days, sport: Option<ActivityType>) -> Totals {
         let (mut totals, mut last) = (Totals::default(), None);
         for (entry, scored) in self.scored(days).filter(|(entry, _)| entry.is_of(sport)) {
             let figures = &entry.digest.figures;

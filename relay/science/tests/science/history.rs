@@ -65,6 +65,7 @@ pub fn given<T>(value: T) -> Threshold<T> {
 
 pub fn training(entries: impl IntoIterator<Item = Entry>, tell: impl FnOnce(&mut Inputs)) -> Training {
     let mut inputs = Inputs {
+        volume_spike: 1.5,
         person: Person::default(),
         thresholds: Default::default(),
         wellness: Default::default(),

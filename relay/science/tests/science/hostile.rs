@@ -147,15 +147,15 @@ proptest! {
         let reps = intervals.as_ref().map_or(&[][..], |found| &found.reps);
         let lists: [Vec<Stretch>; 4] = [
             reps.iter().map(|rep| rep.stretch.clone()).collect(),
-            Splits::of(&session, &series, 5).map(|found| found.splits).unwrap_or_default(),
-            Hills::of(&session, &series).into_iter().flat_map(|found| found.climbs).map(|climb| climb.stretch).collect(),
+            Splits::of(&session, &series, 5, 2.0).map(|found| found.splits).unwrap_or_default(),
+            Hills::of(&session, &series, crate::parts::CLIMB).into_iter().flat_map(|found| found.climbs).map(|climb| climb.stretch).collect(),
             Execution::of(&session, &series, Thresholds::default()).into_iter().flat_map(|found| found.steps).filter_map(|step| step.stretch).collect(),
         ];
         for parts in lists {
             let marks = parts.iter().flat_map(|part| [part.seconds.start, part.seconds.end]).chain([series.len()]);
             prop_assert!(marks.is_sorted());
         }
-        let stops = Stops::of(&session, &series, reps);
+        let stops = Stops::of(&session, &series, reps, 60);
         prop_assert!(stops.traffic.seconds + stops.recovery.seconds + stops.other.seconds <= series.elapsed_s(0..series.len()));
         let form = FormReview::of(&session, &series, intervals.as_ref());
         prop_assert!(form.ok().and_then(|form| form.output_pct()).is_none_or(f64::is_finite));

@@ -2,7 +2,7 @@
 
 use spotter_model::activity::Session;
 use spotter_science::Series;
-use spotter_science::climbs::Hills;
+use spotter_science::climbs::{ClimbRule, Hills};
 use spotter_science::intervals::Intervals;
 use spotter_science::numbers::interpolate;
 use spotter_science::splits::Splits;
@@ -11,12 +11,19 @@ use spotter_science::stretch::Trend;
 
 use crate::sessions::*;
 
+pub const CLIMB: ClimbRule = ClimbRule {
+    grade: 0.02,
+    length: spotter_model::Meters(200.0),
+    rising_grade: 0.01,
+    forgiven: spotter_model::Meters(150.0),
+};
+
 fn over(profile: &'static [(f64, f64)], stretches: &[(u32, f64)]) -> Session {
     with_altitude(run(stretches), |metres| interpolate(profile.iter().copied(), metres).unwrap())
 }
 
 fn hills(session: &Session) -> Hills {
-    Hills::of(session, &Series::of(session)).unwrap()
+    Hills::of(session, &Series::of(session), CLIMB).unwrap()
 }
 
 #[test]
@@ -46,7 +53,7 @@ fn a_stop_is_a_recovery_only_after_a_rep() {
     let warm_up = vec![(300, 3.0), (40, 0.0), (300, 3.0), (200, 0.0), (300, 3.0)];
     let session = run(&[warm_up, [(120, 4.5), (40, 0.0)].repeat(4), vec![(300, 3.0), (20, 0.0), (300, 3.0)]].concat());
     let series = Series::of(&session);
-    let stops = Stops::of(&session, &series, &Intervals::of(&session, &series).unwrap().reps);
+    let stops = Stops::of(&session, &series, &Intervals::of(&session, &series).unwrap().reps, 60);
     let tally = |count, seconds| Tally { count, seconds };
     assert_eq!(stops, Stops { traffic: tally(2, 60), recovery: tally(4, 160), other: tally(1, 200) });
 }
@@ -68,7 +75,7 @@ fn a_climb_needs_two_percent_for_200_m_and_forgives_a_short_shelf() {
 fn a_slower_half_that_is_uphill_is_even() {
     // Minetti: 5 % costs 1.3 times the flat.
     let session = over(&[(3000.0, 0.0), (6000.0, 150.0)], &[(1000, 3.0), (1300, 3.0 / 1.3)]);
-    let splits = Splits::of(&session, &Series::of(&session), 24).unwrap();
+    let splits = Splits::of(&session, &Series::of(&session), 24, 2.0).unwrap();
     assert_eq!((splits.trend, splits.splits.len()), (Some(Trend::Held), 6));
     near(splits.clock_pct.unwrap(), -23.1, 0.2);
 }

@@ -13,6 +13,7 @@ mod threshold_test;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
+use spotter_coach::Methodology;
 use spotter_model::activity::{ActivityType, Session};
 use spotter_model::{ActivityId, words};
 use spotter_science::stretch::Measure;
@@ -76,6 +77,7 @@ struct Subject<'a> {
     series: Series,
     /// Those in force on the activity's day.
     settings: Settings,
+    limits: &'a Methodology,
 }
 
 impl Subject<'_> {
@@ -113,11 +115,11 @@ pub async fn analyze_activity(call: Call, AnalyzeActivity { activity_id, kind }:
     let date = logbook.calendar().place(activity.start).date;
     let training = logbook.training().await;
     let (settings, today) = (training.settings(date), training.settings(logbook.today()));
-    let earlier = (kind == Kind::Intervals).then(|| intervals::Earlier::than(activity, &logbook));
+    let earlier = (kind == Kind::Intervals).then(|| intervals::Earlier::than(activity, &logbook, &training));
     let limits = logbook.profile.methodology.clone();
     recording::read(&call, &logbook, "activityId", activity, move |session| {
         let series = Series::of(&session);
-        let subject = Subject { id: &id, sport, digest: &digest, session: &session, series, settings };
+        let subject = Subject { id: &id, sport, digest: &digest, session: &session, series, settings, limits: &limits };
         Analyzed {
             activity_id: id.clone(),
             date: date.to_string(),
@@ -127,7 +129,7 @@ pub async fn analyze_activity(call: Call, AnalyzeActivity { activity_id, kind }:
             intervals: earlier.map(|earlier| intervals::of(&subject, &earlier)),
             execution: (kind == Kind::Execution).then(|| execution::of(&subject)),
             dynamics: (kind == Kind::Dynamics).then(|| dynamics::of(&subject)),
-            aerobic: (kind == Kind::Aerobic).then(|| aerobic::of(&subject, &training, &limits)),
+            aerobic: (kind == Kind::Aerobic).then(|| aerobic::of(&subject, &training)),
             hrv: (kind == Kind::Hrv).then(|| hrv::of(&subject)),
             threshold_test: (kind == Kind::ThresholdTest).then(|| {
                 // A test is weighed against the threshold that it would replace.

@@ -44,8 +44,8 @@ words! {
 }
 
 pub async fn list_gear(call: Call, ListGear { page }: ListGear) -> Outcome<GearList> {
-    let logbook = call.logbook().await?;
-    let mut all = logbook.worn_gear();
+    let derived = call.logbook().await?.derived().await;
+    let mut all = derived.worn_gear().await;
     all.sort_by_key(|(gear, wear)| (gear.retired.is_some(), urgency(gear, wear), Reverse(wear.last_used)));
     let verdict = all.first().map_or(Verdict::NoGear, |(gear, wear)| urgency(gear, wear));
     let reason = match verdict {

@@ -24,7 +24,7 @@ pub struct ProposeClearance {
     injury: Option<String>,
     /// The sports to allow again. By default all, and the injury is resolved.
     sports: Option<Vec<ActivityType>>,
-    /// RECOVERING keeps the injury on the list.
+    /// RECOVERING keeps it on the list while it restricts a sport, or else for 30 days.
     status: Option<Status>,
     /// A name from get_profile's methodology.
     limit: Option<String>,

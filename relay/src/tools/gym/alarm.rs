@@ -12,7 +12,7 @@ use spotter_model::gym::State;
 use super::access::{enrolled, owns};
 use super::stop;
 use crate::directory::Agent;
-use crate::tools::{Call, Failure, Outcome, given, same_name};
+use crate::tools::{Call, Failure, Json, Outcome, given, same_name};
 
 pub const SEEK_CARE: &str = "Chest pain or dizziness: stop exercising and seek medical care now.";
 /// How long the answer waits for the write, which goes on without it. Less when someone must reach the safety key.
@@ -40,7 +40,7 @@ pub fn is_for_today(call: &Call, arguments: &Map<String, Value>) -> bool {
 }
 
 /// `write` is the tool's own work, and answers with `notes`.
-pub async fn stop_then(call: &Call, write: impl Future<Output = Outcome<Value>> + Send + 'static) -> Outcome<Value> {
+pub async fn stop_then(call: &Call, write: impl Future<Output = Outcome<Json>> + Send + 'static) -> Outcome<Json> {
     let stops = join_all(enrolled(call, &call.directory).into_iter().map(|agent| stop_own(call, agent))).await;
     let mut notes: Vec<Note> = stops.into_iter().flatten().collect();
     notes.sort_by_key(|note| note.failure.is_none());
@@ -53,11 +53,12 @@ pub async fn stop_then(call: &Call, write: impl Future<Output = Outcome<Value>> 
     let texts = notes.iter().map(|note| note.text.as_str());
     let said = texts.clone().chain([SEEK_CARE]).collect::<Vec<_>>().join(" ");
     match (failed, written) {
-        (None, Ok(mut answer)) => {
+        (None, Ok(answer)) => {
+            let mut answer = answer.parse()?;
             if let Some(notes) = answer["notes"].as_array_mut() {
                 notes.splice(..0, texts.map(Value::from));
             }
-            Ok(answer)
+            Json::of(&answer)
         }
         (None, Err(Failure { code, text })) => {
             let cause = text.strip_prefix(&format!("{code}: ")).unwrap_or(&text);

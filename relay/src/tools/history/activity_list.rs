@@ -5,9 +5,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use spotter_model::activity::ActivityType;
 use spotter_science::calendar::{ALL_DAYS, Days, days_ending};
-use spotter_science::training::Entry;
 
 use super::standing::{NO_ACTIVITIES, joined};
+use crate::logbook::has_words;
 use crate::tools::views::activity::{Summary, Viewer};
 use crate::tools::views::fitted;
 use crate::tools::{Call, Failure, Outcome, given};
@@ -16,6 +16,7 @@ const DEFAULT_DAYS: i32 = 30;
 const MOST_DAYS: i32 = 366;
 
 /// Lists the athlete's activities, newest first. By default the 30 days up to today; 366 days at most.
+/// Fitness is built on `load`; `trainingLoad` is heart-rate TRIMP, on another scale.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ListActivities {
@@ -56,22 +57,23 @@ pub async fn list_activities(call: Call, arguments: ListActivities) -> Outcome<A
     let ListActivities { from, to, r#type: kind, search, page, page_size } = arguments;
     let search = given::optional_text("search", search.as_deref(), 200)?.map(|words| words.to_lowercase());
     let logbook = call.logbook().await?;
-    let training = logbook.training().await;
+    let derived = logbook.derived().await;
+    let (training, texts) = (&derived.training, if search.is_some() { derived.texts().await } else { &[] });
     let (entries, today) = (&training.inputs.entries, training.today());
     let days = match (entries.first().zip(entries.last()), &search, &from, &to) {
         (Some((first, last)), Some(_), None, None) => first.date.min(today)..=last.date.max(today),
         _ => days(from.as_deref(), to.as_deref(), today)?,
     };
-    let is_wanted = |entry: &&Entry| {
-        let is_found = |words| logbook.activities.get(&entry.id).is_some_and(|activity| activity.mentions(words));
-        kind.is_none_or(|kind| kind == entry.kind) && search.as_deref().is_none_or(is_found)
+    let is_wanted = |index: &usize| {
+        kind.is_none_or(|kind| kind == entries[*index].kind)
+            && search.as_deref().is_none_or(|words| has_words(&texts[*index], words))
     };
     let within = |days: &Days| {
-        let from = &entries[entries.partition_point(|entry| entry.date < *days.start())..];
-        from[..from.partition_point(|entry| entry.date <= *days.end())].iter().filter(is_wanted)
+        let first = entries.partition_point(|entry| entry.date < *days.start());
+        (first..entries.partition_point(|entry| entry.date <= *days.end())).filter(is_wanted).map(|at| &entries[at])
     };
     let (total, skipped) = (within(&days).count(), (page as usize - 1).saturating_mul(page_size as usize));
-    let now = logbook.situation(&training);
+    let now = logbook.situation(training);
     let shown: Vec<_> = (within(&days).rev().skip(skipped).take(page_size as usize))
         .filter_map(|entry| Some((&entry.id, logbook.activities.get(&entry.id)?, now.assess(&entry.id))))
         .collect();

@@ -114,7 +114,7 @@ struct PowerFit {
     percentile: Option<f64>,
 }
 
-const SUMMARIES: &str = "Some runs are only rows of a table. Each counts for a distance only if the whole run was about \
+const SUMMARIES: &str = "Self-reported runs set no best. A run that is a row of a table counts for a distance only if the whole run was about \
     that long, so faster stretches inside them are missing; importing their FIT files finds those.";
 
 pub async fn get_personal_bests(call: Call, arguments: GetPersonalBests) -> Outcome<PersonalBests> {

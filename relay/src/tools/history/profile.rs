@@ -16,6 +16,8 @@ use crate::tools::views::thresholds::{InForce, Kind, Stated};
 use crate::tools::views::{fitted, provided, round};
 use crate::tools::{Call, Outcome};
 
+const THRESHOLDS_SHOWN: usize = 12;
+
 /// Reads who the athlete is: details, time zone and today's date, thresholds and zones, availability, equipment,
 /// coaching limits and running totals.
 #[derive(Deserialize, JsonSchema)]
@@ -76,13 +78,14 @@ struct Thresholds {
     ftp: Option<InForce>,
     pace: Option<InForce>,
     heart_rate: Option<InForce>,
-    /// The latest 100 that were given, tested or taken from a provider, newest first.
+    /// The latest 12 that were given, tested or taken from a provider, newest first.
     history: Vec<Stated>,
 }
 
 pub async fn get_profile(call: Call, _: GetProfile) -> Outcome<Profile> {
     let logbook = call.logbook().await?;
-    let training = logbook.training().await;
+    let derived = logbook.derived().await;
+    let (training, sources) = (&derived.training, derived.sources().await);
     let (settings, ability) = (training.settings(training.today()), training.ability(training.today()));
     let known = |setting: Setting<Bpm>| Some(setting).filter(|setting| setting.origin != Origin::Default);
     let (weight, resting, max) = (settings.weight, known(settings.resting_hr), known(settings.max_hr));
@@ -103,13 +106,13 @@ pub async fn get_profile(call: Call, _: GetProfile) -> Outcome<Profile> {
             max_heart_rate: max.map(|it| whose(it.origin, adopted.max_hr == Some(it.value))),
         },
         current_vdot: ability.as_ref().map(|ability| round::<1>(ability.vdot().0)),
-        connected_sources: logbook.source_names().into_iter().take(room.rows).map(|name| room.text(name)).collect(),
-        stats: Stats::new(&training),
+        connected_sources: sources.iter().take(room.rows).map(|name| room.text(name)).collect(),
+        stats: Stats::new(training),
         thresholds: Thresholds {
             ftp: InForce::new(Kind::Ftp, &settings),
             pace: InForce::new(Kind::Pace, &settings),
             heart_rate: InForce::new(Kind::HeartRate, &settings),
-            history: Stated::all(&logbook.thresholds).into_iter().take(room.rows).collect(),
+            history: Stated::all(&logbook.thresholds).into_iter().take(room.rows.min(THRESHOLDS_SHOWN)).collect(),
         },
         provider_settings: provided::settings(&logbook),
         warnings: contradicted.iter().map(|it| it.message.clone()).chain(logbook.threshold_offers()).collect(),

@@ -5,6 +5,7 @@ use jiff::civil::{Date, DateTime, Time};
 use jiff::fmt::temporal::Pieces;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use spotter_coach::exercises;
 use spotter_model::activity::{About, ActivityType, SELF_REPORTED, Session, Start, Stated};
 use spotter_model::text::excerpt;
 use spotter_model::{ActivityId, Bpm, Kph, Meters, Watts};
@@ -14,6 +15,9 @@ use super::{Echo, Saved, full, needed};
 use crate::intake::{Arrival, Intake, Taken};
 use crate::logbook::{Draft, MAX_ACTIVITIES, Records};
 use crate::tools::{Call, Failure, Outcome, given};
+
+/// Pounds given as kilograms are 2.2 times too much.
+const DOUBTFUL_RISE: f64 = 1.8;
 
 /// The client's clock may be this far ahead of ours.
 const CLOCK_SLACK_S: i64 = 300;
@@ -49,12 +53,33 @@ pub struct LogActivity {
 
 pub async fn log_activity(call: Call, said: LogActivity) -> Outcome<Echo<Logged>> {
     let mut draft = call.draft().await?;
-    let (id, notes) = match &said.session_id {
+    let (id, mut notes) = match &said.session_id {
         Some(session_id) => planned::log(&mut draft, &said, session_id).await?,
         None => log_unplanned(&mut draft, &said).await?,
     };
     said.remarks.apply(&mut draft, &id)?;
+    notes.extend(doubts(&draft, &id).await);
     Ok(remarks::echo(&Saved::commit(draft).await?, &id, notes).await)
+}
+
+/// What the athlete might not expect to follow from their report.
+async fn doubts(draft: &Draft<'_>, id: &ActivityId) -> Vec<String> {
+    let Some(activity) = draft.activities.get(id) else { return vec![] };
+    let training = draft.before().training().await;
+    let lifts = draft.before().situation(&training).lifts();
+    let jump = lifts.values().find_map(|lift| {
+        let usual = lift.working.as_ref()?.weight;
+        let is_this = |name: &str| exercises::find(name).map_or(name, |known| &known.name) == lift.name;
+        let sets = activity.sets().iter().filter(|set| set.exercise.as_deref().is_some_and(is_this));
+        let weight = sets.filter_map(|set| set.weight_kg).find(|weight| *weight > usual * DOUBTFUL_RISE)?;
+        Some(format!(
+            "{weight} is far above the usual {usual} for {}. If that was pounds, retract_record and log it again.",
+            lift.name
+        ))
+    });
+    let is_unmeasured_race = activity.is_self_reported() && draft.raced().is_race(id, activity);
+    let race = "A race on the athlete's word sets no best and moves no prediction. Import its file for that.";
+    jump.into_iter().chain(is_unmeasured_race.then(|| race.into())).collect()
 }
 
 async fn log_unplanned(draft: &mut Draft<'_>, said: &LogActivity) -> Outcome<(ActivityId, Vec<String>)> {

@@ -97,11 +97,11 @@ struct Reserve {
     above_critical_joules: f64,
 }
 
-pub(super) fn of(subject: &Subject, training: &Training, limits: &Methodology) -> Answer {
-    Judged::or(Verdict::NotApplicable, find(subject, training, limits))
+pub(super) fn of(subject: &Subject, training: &Training) -> Answer {
+    Judged::or(Verdict::NotApplicable, find(subject, training))
 }
 
-fn find(subject: &Subject, training: &Training, limits: &Methodology) -> Finding<Verdict, Figures> {
+fn find(subject: &Subject, training: &Training) -> Finding<Verdict, Figures> {
     let (series, digest, is_ride) = (subject.recorded()?, subject.digest, subject.sport == ActivityType::Cycle);
     let output = aerobic_output(subject.sport, series, digest)?;
     let steady = steady_seconds(output, series, digest);
@@ -115,7 +115,7 @@ fn find(subject: &Subject, training: &Training, limits: &Methodology) -> Finding
         decoupling_pct(output, series, seconds).ok_or("heart rate or output is missing or erratic for too much of it")
     });
     let (verdict, mut reason) = match (decoupling, &halves[..]) {
-        (Ok(pct), [(_, first), (_, second)]) => judge(pct, *first, *second, limits),
+        (Ok(pct), [(_, first), (_, second)]) => judge(pct, *first, *second, subject.limits),
         (why, _) => (Verdict::Unclear, format!("Decoupling cannot be judged: {}.", why.err().unwrap_or_default())),
     };
     let usual = training.usual_efficiency(subject.id);

@@ -3,8 +3,9 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_with::skip_serializing_none;
+use spotter_coach::Limit;
 use spotter_model::words;
-use spotter_science::climbs::{Climb, Climbing, Hills, LEAST_GAIN_M};
+use spotter_science::climbs::{Climb, ClimbRule, Climbing, Hills, LEAST_GAIN_M};
 use spotter_science::stretch::{Measure, Trend};
 
 use super::Subject;
@@ -93,7 +94,14 @@ pub(super) fn of(subject: &Subject) -> Answer {
 }
 
 fn find(subject: &Subject) -> Finding<Verdict, Found> {
-    let mut hills = Hills::of(subject.session, subject.recorded()?)?;
+    let limit = |limit| subject.limits.get(limit);
+    let rule = ClimbRule {
+        grade: limit(Limit::ClimbGradePct) / 100.0,
+        length: limit(Limit::ClimbMeters).into(),
+        rising_grade: limit(Limit::ClimbContinuePct) / 100.0,
+        forgiven: limit(Limit::ClimbForgiveMeters).into(),
+    };
+    let mut hills = Hills::of(subject.session, subject.recorded()?, rule)?;
     // Unless each rep is a climb, output says where the reps fell, and nothing of the hills.
     let has_other_reps = subject.digest.reps > 0 && hills.climbs.len().abs_diff(subject.digest.reps as usize) > 1;
     if has_other_reps {
@@ -137,7 +145,12 @@ fn judge(hills: &Hills, climbed: f64, has_other_reps: bool) -> (Verdict, String)
         )
     });
     let count = match &hills.climbs[..] {
-        [] => return (Verdict::NoClimbs, "Nothing rose at 2 % or more for 200 m, so hills did not shape it.".into()),
+        [] => {
+            return (
+                Verdict::NoClimbs,
+                "Nothing rose steeply enough for long enough to be a climb, so hills did not shape it.".into(),
+            );
+        }
         [Climb { climbing, .. }] => {
             let (length, grade) = (climbing.length.0, climbing.grade().0);
             return (Verdict::OneClimb, format!("One climb: {climbed} m over {length:.0} m, at {grade:.1} %.{level}"));

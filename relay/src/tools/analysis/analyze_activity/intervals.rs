@@ -7,6 +7,7 @@ use std::ops::Range;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_with::skip_serializing_none;
+use spotter_coach::Limit;
 use spotter_model::activity::ActivityType;
 use spotter_model::{Bpm, words};
 use spotter_science::intervals::{FoundBy, Intervals, Rep};
@@ -107,7 +108,7 @@ fn find(subject: &Subject, earlier: &Earlier) -> Finding<Verdict, Found> {
             ActivityType::Run | ActivityType::Cycle => {}
             _ => return Err("it is neither a run nor a ride, and has no laps marked as reps"),
         }
-        let stops = Stops::of(session, series, &[]);
+        let stops = Stops::of(session, series, &[], traffic_s(subject));
         let reason = format!("No two hard efforts had a recovery between them.{}{targets}", traffic(&stops));
         return Ok(Judged::new(
             Verdict::NoIntervals,
@@ -115,7 +116,7 @@ fn find(subject: &Subject, earlier: &Earlier) -> Finding<Verdict, Found> {
             Found { work_steps, stops: stops.into(), ..Found::default() },
         ));
     };
-    let (measure, stops) = (intervals.measure, Stops::of(session, series, &intervals.reps));
+    let (measure, stops) = (intervals.measure, Stops::of(session, series, &intervals.reps, traffic_s(subject)));
     let (like_workouts, progress) = intervals.main_set().map(|set| earlier.like(&set)).unwrap_or_default();
     let (verdict, judged) = judge(&intervals);
     let judged = match work_steps.as_ref().filter(|steps| steps.unfinished > 0) {
@@ -182,4 +183,8 @@ impl From<Stops> for StopsView {
         let view = |tally: Tally| TallyView { count: tally.count, duration_sec: tally.seconds };
         Self { traffic: view(stops.traffic), recovery: view(stops.recovery), other: view(stops.other) }
     }
+}
+
+fn traffic_s(subject: &Subject) -> u32 {
+    subject.limits.get(Limit::TrafficStopSec) as u32
 }

@@ -3,8 +3,9 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_with::skip_serializing_none;
+use spotter_coach::Limit;
 use spotter_model::words;
-use spotter_science::splits::{EVEN_PCT, Length, Splits};
+use spotter_science::splits::{Length, Splits};
 use spotter_science::stretch::{Measure, Stretch, Trend};
 
 use super::Subject;
@@ -59,7 +60,7 @@ pub(super) fn of(subject: &Subject) -> Answer {
 }
 
 fn find(subject: &Subject) -> Finding<Verdict, Found> {
-    let splits = Splits::of(subject.session, subject.recorded()?, MOST_ROWS)?;
+    let splits = Splits::of(subject.session, subject.recorded()?, MOST_ROWS, subject.limits.get(Limit::EvenHalvesPct))?;
     let split = |stretch: &Stretch| Split {
         part: Part::new(subject.sport, stretch),
         elevation_gain_meters: stretch.figures.ascent.map(round::<0>),
@@ -85,7 +86,7 @@ fn judge(subject: &Subject, splits: &Splits) -> (Verdict, String) {
     let [first, second] = splits.outputs.map(|output| output_in_words(splits.measure, output));
     let change = change_in_words(Some(splits.measure), splits.effort_pct);
     let mut found = format!("While moving, the second half was {change}: {second} after {first}");
-    if let Some(clock) = splits.clock_pct.filter(|clock| (clock - splits.effort_pct).abs() > EVEN_PCT) {
+    if let Some(clock) = splits.clock_pct.filter(|clock| (clock - splits.effort_pct).abs() > splits.even_pct) {
         let cause = match splits.measure {
             Measure::Power if subject.session.about.indoor != Some(true) => "slopes, wind and stops",
             Measure::GradeAdjustedPace => "slopes or stops",

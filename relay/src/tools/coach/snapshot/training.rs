@@ -118,7 +118,7 @@ pub struct LoadView {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct PrescriptionView {
-    /// Of a usual week, by the ratio alone.
+    /// Of a usual week, by the higher of today's ratio and yesterday's.
     scale: f64,
     week_load: Option<f64>,
     reasons: Vec<String>,
@@ -229,7 +229,7 @@ impl LoadView {
             fatigue: fitness.map(|it| round::<1>(it.atl)),
             form: fitness.map(|it| round::<1>(it.tsb())),
             form_state: fitness.map(|it| it.form()),
-            ratio: prescription.ratio.map(round::<2>),
+            ratio: now.training.loads(None).ratio(now.today()).map(round::<2>),
             prescription: prescription.ratio.is_some().then(|| PrescriptionView {
                 scale: prescription.scale,
                 week_load: prescription.week_load.map(round::<0>),

@@ -71,10 +71,13 @@ impl Goal {
             return Err(Failure::invalid("splitMeters", format!("must be at least {least} for this distance")));
         }
         let predicted = ability.map(|ability| ability.predict(distance));
-        let (verdict, standing) = predicted.map_or_else(
-            || (Verdict::TooLittleData, "There is no prediction to hold it against.".into()),
-            |predicted| judge(seconds, predicted, distance),
-        );
+        let (verdict, standing) = match ability.zip(predicted) {
+            None => (Verdict::TooLittleData, "There is no prediction to hold it against.".into()),
+            Some((old, _)) if old.is_stale() => {
+                (Verdict::TooLittleData, format!("The prediction is of {}, and too old to judge it by.", old.as_of))
+            }
+            Some((_, predicted)) => judge(seconds, predicted, distance),
+        };
         Ok(Self {
             verdict,
             reason: format!("{label} in {} is {} a kilometre. {standing}", clock(seconds), clock(pace)),

@@ -1,11 +1,10 @@
 //! Earlier workouts like this one, from the digests alone.
 
-use std::cmp::Reverse;
-
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Serialize;
 use spotter_model::ActivityId;
+use spotter_science::Training;
 use spotter_science::comparison::{SetChange, landmarks, nearest};
 use spotter_science::intervals::RepSet;
 
@@ -31,19 +30,16 @@ pub struct LikeWorkout {
 }
 
 impl Earlier {
-    pub fn than(activity: &Activity, records: &Records) -> Self {
-        let calendar = records.calendar();
-        let start = calendar.place(activity.start);
-        let sessions = records.activities.iter().filter_map(|(id, other)| {
-            let set = other.digest.main_set.filter(|_| other.kind() == activity.kind())?;
-            let placed = calendar.place(other.start);
+    pub fn than(activity: &Activity, records: &Records, training: &Training) -> Self {
+        let (start, kind) = (records.calendar().place(activity.start), activity.kind());
+        let before = training.inputs.entries.iter().rev().filter(|other| other.kind == kind && other.start < start.at);
+        let sessions = before.filter_map(|other| {
+            let set = other.digest.main_set?;
             // A wrist's guess at speed cannot be held against a measured one.
             let is_sound = set.power.is_some() || other.digest.speed_is_trusted == activity.digest.speed_is_trusted;
-            (is_sound && placed.at < start.at).then(|| (placed.at, (placed.date, id.clone(), set)))
+            is_sound.then(|| (other.date, other.id.clone(), set))
         });
-        let mut sessions: Vec<_> = sessions.collect();
-        sessions.sort_by_key(|(at, _)| Reverse(*at));
-        Self { day: start.date, sessions: sessions.into_iter().map(|(_, session)| session).collect() }
+        Self { day: start.date, sessions: sessions.collect() }
     }
 
     /// A few of the like ones, and in words how `set` stands against the last and against that of a month before.
