@@ -1,4 +1,4 @@
-//! Brings files into a logbook. One thread unpacks, others decode and analyse, and whatever is ready is stored in one
+//! Brings files into a logbook. One thread unpacks, others decode and analyse, and each batch is stored in one
 //! transaction. A file goes in whole or not at all, and a bad one costs only itself.
 
 mod account;
@@ -34,6 +34,10 @@ use crate::store::{StoreError, until_not_overtaken};
 const DECODED_AT_ONCE: usize = 2;
 /// Files that are decoded and wait to be stored. When it is full, decoding waits.
 const READY_FILES: usize = 200;
+/// A commit takes time for each activity in the logbook, so files are gathered for some times as long. Committing
+/// whatever is ready would make a large import's time grow with its square.
+const GATHERING_AN_ACTIVITY: Duration = Duration::from_micros(20);
+const MOST_IN_A_BATCH: usize = 4000;
 /// About how long the athlete's other writes wait for an import.
 const TURN: Duration = Duration::from_millis(500);
 
@@ -101,6 +105,11 @@ async fn run(
     let store = async {
         let mut files = Vec::<Prepared>::new();
         while waiting.recv_many(&mut files, READY_FILES).await > 0 {
+            let stored = u32::try_from(shared.logbook(athlete).await?.activities.len()).unwrap_or(u32::MAX);
+            let gather = async {
+                while files.len() < MOST_IN_A_BATCH && waiting.recv_many(&mut files, READY_FILES).await > 0 {}
+            };
+            tokio::time::timeout(GATHERING_AN_ACTIVITY * stored, gather).await.ok();
             let mut parts = VecDeque::new();
             for file in &mut files {
                 report.count_file(&file.path, &file.outcome, &*progress);

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail, ensure};
 
-const PATIENCE: Duration = Duration::from_secs(300);
+const PATIENCE: Duration = Duration::from_secs(120);
 
 /// Killed when dropped.
 pub struct Process(Child);
@@ -61,6 +61,11 @@ impl Process {
 
     pub fn resident_mb(&self) -> anyhow::Result<f64> {
         self.status_mb("VmRSS:")
+    }
+
+    /// What is resident and is not the program's own file, or a library's.
+    pub fn anonymous_mb(&self) -> anyhow::Result<f64> {
+        self.status_mb("RssAnon:")
     }
 
     /// Of all its threads, in seconds.

@@ -18,13 +18,13 @@ const CALLS_OF_EACH: usize = 300;
 const SNAPSHOT: &str = "get_coaching_snapshot";
 
 pub fn start(histories: &Path, python: &Path) -> anyhow::Result<()> {
-    let (ann, mut ours_mb, mut theirs_mb) = (stocked(histories, Size::Usual)?, 0.0, 0.0);
+    let (ann, mut ours_mb, mut own_mb, mut theirs_mb) = (stocked(histories, Size::Usual)?, 0.0, 0.0, 0.0);
     let ours = Times::of(21, || {
         let began = Instant::now();
         let (relay, address) = serve(&ann.folder)?;
         Client::initialized(&address, &ann.token)?.ask("tools/list", &json!({}))?;
         let took = began.elapsed();
-        ours_mb = relay.resident_mb()?;
+        (ours_mb, own_mb) = (relay.resident_mb()?, relay.anonymous_mb()?);
         Ok(took)
     })?;
     let theirs = Times::of(5, || {
@@ -37,16 +37,26 @@ pub fn start(histories: &Path, python: &Path) -> anyhow::Result<()> {
     })?;
     let measured = format!("{:.0} ms; garmin-coach-mcp {:.0} ms", ours.median(), theirs.median());
     row("Relay's start to its first `tools/list`", "50 ms", measured, ours.median() <= 50.0);
-    row("Its memory then", "25 MB", format!("{ours_mb:.1} MB; garmin-coach-mcp {theirs_mb:.0} MB"), ours_mb <= 25.0);
+    row(
+        "Its memory then",
+        "25 MB",
+        format!("{ours_mb:.0} MB, {own_mb:.0} of them data; garmin-coach-mcp {theirs_mb:.0} MB"),
+        ours_mb <= 25.0,
+    );
     Ok(())
 }
 
 pub fn calls(histories: &Path, python: &Path) -> anyhow::Result<()> {
     let ann = stocked(histories, Size::Usual)?;
-    let ours = serve(&ann.folder).and_then(|(_relay, address)| calls_a_second(&address, &ann.token, "get_profile"))?;
+    let of_ours = |tool| serve(&ann.folder).and_then(|(_relay, address)| calls_a_second(&address, &ann.token, tool));
+    let (ours, smallest) = (of_ours("get_profile")?, of_ours("list_proposals")?);
     let theirs = Coach::start(python).and_then(|coach| calls_a_second(&coach.address, "", "get_athlete"))?;
     let measured = format!("{:.1} times: {ours:.0} against {theirs:.0}", ours / theirs);
     row("`get_profile` calls a second", "20 times garmin-coach-mcp's `get_athlete`", measured, ours >= 20.0 * theirs);
+    aside(
+        "… `list_proposals`, whose answer is as small as that one's",
+        format!("{:.1} times: {smallest:.0}", smallest / theirs),
+    );
     Ok(())
 }
 

@@ -104,8 +104,8 @@ pub async fn show_chart(call: Call, asked: ShowChart) -> Outcome<Chart> {
         View::Compare => {
             let needed = || Failure::invalid("otherId", "is needed to compare; use an id from list_activities");
             let other_id = other_id.ok_or_else(needed)?;
-            let one = Charted::of(&call, &logbook, view, "activityId", id).await?;
-            let other = Charted::of(&call, &logbook, view, "otherId", &other_id).await?;
+            let charted = |field, id| Charted::of(&call, &logbook, view, field, id);
+            let (one, other) = tokio::try_join!(charted("activityId", id), charted("otherId", &other_id))?;
             (chart.hint, chart.activities) = (one.lack(view).and(other.lack(view)), Some(vec![one, other]));
         }
         View::Zones => {

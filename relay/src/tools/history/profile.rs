@@ -112,7 +112,7 @@ pub async fn get_profile(call: Call, _: GetProfile) -> Outcome<Profile> {
             ftp: InForce::new(Kind::Ftp, &settings),
             pace: InForce::new(Kind::Pace, &settings),
             heart_rate: InForce::new(Kind::HeartRate, &settings),
-            history: Stated::all(&logbook.thresholds).into_iter().take(room.rows.min(THRESHOLDS_SHOWN)).collect(),
+            history: Stated::latest(&logbook.thresholds, room.rows.min(THRESHOLDS_SHOWN)),
         },
         provider_settings: provided::settings(&logbook),
         warnings: contradicted.iter().map(|it| it.message.clone()).chain(logbook.threshold_offers()).collect(),

@@ -125,7 +125,7 @@ async fn threshold(mut draft: Draft<'_>, id: &str) -> Outcome<Echo<Record>> {
     }
     let id = format!("{kind}:{date}");
     Ok(Saved::commit(draft).await?.echo(&[], |logbook, _| {
-        let stated = Stated::all(&logbook.thresholds).into_iter().find(|stated| stated.id == id)?;
+        let stated = Stated::latest(&logbook.thresholds, usize::MAX).into_iter().find(|stated| stated.id == id)?;
         Some(Record { threshold: Some(stated), ..Record::default() })
     }))
 }

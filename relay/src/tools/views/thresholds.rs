@@ -92,15 +92,17 @@ impl ZoneView {
 
 impl Stated {
     /// Newest first.
-    pub fn all(dated: &DatedThresholds) -> Vec<Self> {
+    pub fn latest(dated: &DatedThresholds, most: usize) -> Vec<Self> {
         let one = |kind, date: &Date, value: Option<f64>, origin| {
             Some(Self { id: format!("{kind}:{date}"), kind, date: date.to_string(), value: value?, origin })
         };
         let ftps = dated.ftp_w.iter().map(|(date, it)| one(Kind::Ftp, date, whole(it.value), it.origin));
         let paces = dated.speed_kmh.iter().map(|(date, it)| one(Kind::Pace, date, pace(it.value), it.origin));
         let rates = dated.heart_rate.iter().map(|(date, it)| one(Kind::HeartRate, date, whole(it.value), it.origin));
-        let mut all: Vec<Self> = ftps.chain(paces).chain(rates).flatten().collect();
+        let mut all: Vec<Self> =
+            ftps.rev().take(most).chain(paces.rev().take(most)).chain(rates.rev().take(most)).flatten().collect();
         all.sort_by(|one, other| other.date.cmp(&one.date));
+        all.truncate(most);
         all
     }
 }
