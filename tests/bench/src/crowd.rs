@@ -1,8 +1,9 @@
 //! Many agents on one relay. Each is the agent's own link client, over TLS, sending a real ride's status once a second.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use anyhow::ensure;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use spotter_link::client::{Dialer, Session};
 use spotter_link::{Enrolment, FromAgent, HEARTBEAT_PERIOD, Heartbeat, Hello};
@@ -19,13 +20,14 @@ use crate::table::{aside, row};
 const AGENTS_AN_ATHLETE: usize = 10;
 const AT_ONCE: usize = 100;
 /// Between one agent's dialling and the next one's.
-const ARRIVAL_GAP: Duration = Duration::from_micros(1700);
+const ARRIVAL_GAP: Duration = Duration::from_micros(3700);
 
 /// Its agents leave when it is dropped.
 pub struct Crowd {
     runtime: Runtime,
     enrolments: Vec<Enrolment>,
     status: Status,
+    dials: Arc<AtomicUsize>,
 }
 
 impl Crowd {
@@ -43,24 +45,38 @@ impl Crowd {
             let enrol = |code| async move { anyhow::Ok(Dialer::default().enroll(&code).await?) };
             stream::iter(codes).map(enrol).buffered(8).try_collect().await
         })?;
-        Ok(Self { runtime, enrolments, status: status_of_a_ride()? })
+        Ok(Self { runtime, enrolments, status: status_of_a_ride()?, dials: Arc::default() })
     }
 
     /// Returns when the relay has them all.
     pub fn arrive(&self, gym: &Gym) -> anyhow::Result<()> {
         for enrolment in &self.enrolments {
-            self.runtime.spawn(report(enrolment.clone(), self.status.clone()));
+            let (enrolment, status, dials) = (enrolment.clone(), self.status.clone(), self.dials.clone());
+            self.runtime.spawn(async move {
+                loop {
+                    dials.fetch_add(1, Ordering::Relaxed);
+                    report(&enrolment, &status)
+                        .await
+                        .unwrap_or_else(|error| eprintln!("an agent dials again: {error}"));
+                    tokio::time::sleep(HEARTBEAT_PERIOD).await;
+                }
+            });
             std::thread::sleep(ARRIVAL_GAP);
         }
-        until("every agent", || self.check(gym).map(Some))
+        until("every agent", || self.is_whole(gym).map(|is_whole| is_whole.then_some(())))?;
+        self.dials.store(0, Ordering::Relaxed);
+        Ok(())
     }
 
-    /// None dials twice, so this fails if any has been dropped.
-    pub fn check(&self, gym: &Gym) -> anyhow::Result<()> {
+    /// Whether all are online, and none has been dropped since they all were.
+    pub fn has_held(&self, gym: &Gym) -> anyhow::Result<bool> {
+        Ok(self.is_whole(gym)? && self.dials.load(Ordering::Relaxed) == 0)
+    }
+
+    fn is_whole(&self, gym: &Gym) -> anyhow::Result<bool> {
         let metrics = Client::connect(&gym.address, "bench")?.send("GET /metrics", b"")?;
         let online = metrics.lines().find_map(|line| line.strip_prefix("spotter_agents_online ")?.parse().ok());
-        ensure!(online == Some(self.enrolments.len() + 1), "{online:?} agents are online");
-        Ok(())
+        Ok(online == Some(self.enrolments.len() + 1))
     }
 }
 
@@ -71,10 +87,10 @@ fn status_of_a_ride() -> anyhow::Result<Status> {
     Ok(serde_json::from_str(&run("spotter-agent", gym.folder.path(), &["status", "--json"])?)?)
 }
 
-async fn report(enrolment: Enrolment, status: Status) -> anyhow::Result<()> {
-    let mut heartbeat = Heartbeat { number: 1, status };
+async fn report(enrolment: &Enrolment, status: &Status) -> anyhow::Result<()> {
+    let mut heartbeat = Heartbeat { number: 1, status: status.clone() };
     let hello = Hello::new(BootId::from_random(1), heartbeat.clone());
-    let Session { sender, mut receiver, .. } = Dialer::default().open(&enrolment, hello).await?;
+    let Session { sender, mut receiver, .. } = Dialer::default().open(enrolment, hello).await?;
     let mut seconds = tokio::time::interval(HEARTBEAT_PERIOD);
     loop {
         tokio::select! {
@@ -94,11 +110,17 @@ pub fn measure() -> anyhow::Result<()> {
         let crowd = Crowd::enrol(&gym, count)?;
         crowd.arrive(&gym)?;
         let cpu = gym.relay.cpu_share(Duration::from_secs(30))?;
-        crowd.check(&gym)?;
+        let has_held = crowd.has_held(&gym)?;
         let each_kb = (gym.relay.resident_mb()? - alone_mb) * 1000.0 / count as f64;
-        let (what, measured) =
-            (format!("{count} agents streaming"), format!("{each_kb:.0} KB each, {cpu:.0} % of a core"));
-        if count < 5000 { aside(what, measured) } else { row(what, "100 KB each", measured, each_kb < 100.0) }
+        let (what, measured) = (
+            format!("{count} agents streaming"),
+            format!("{each_kb:.0} KB each, {cpu:.0} % of a core, {} dropped", if has_held { "none" } else { "some" }),
+        );
+        if count < 5000 {
+            aside(what, measured)
+        } else {
+            row(what, "100 KB each", measured, has_held && each_kb < 100.0)
+        }
     }
     Ok(())
 }

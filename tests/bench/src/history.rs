@@ -9,8 +9,8 @@ use spotter_relay::{AthleteChange, Relay, Scopes, Settings};
 
 use crate::process::run;
 
-/// At six activities a week.
-const WEEKS_OF_4000: u16 = 670;
+/// Some 3,900 activities.
+const USUAL_WEEKS: u16 = 670;
 /// FIT has no dates before 1998, so ten times the history cannot be ten times as long.
 const WEEKS_OF_A_LIFE: u16 = 1400;
 
@@ -43,7 +43,7 @@ pub fn stocked(parent: &Path, size: Size) -> anyhow::Result<Stocked> {
 async fn stock(folder: &Path, size: Size) -> anyhow::Result<String> {
     let (relay, ann) = (Relay::open(folder, Settings::default()).await?, "ann".parse()?);
     relay.add_athlete(&ann, AthleteChange { time_zone: Some("UTC".into()), ..AthleteChange::default() }).await?;
-    let history = of_weeks(if size == Size::Usual { WEEKS_OF_4000 } else { WEEKS_OF_A_LIFE });
+    let history = of_weeks(if size == Size::Usual { USUAL_WEEKS } else { WEEKS_OF_A_LIFE });
     history.load(&relay, &ann).await?;
     history.plan(&relay, &ann).await?;
     for (seed, hours) in [(2, -3), (3, 3), (4, 6), (5, 12)].into_iter().filter(|_| size == Size::Tenfold) {

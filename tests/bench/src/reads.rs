@@ -13,7 +13,8 @@ use crate::process::{serve, until};
 use crate::table::{Times, aside, row};
 
 const CONNECTIONS: usize = 8;
-const LOAD_PERIOD: Duration = Duration::from_secs(10);
+const LOAD_PERIOD: Duration = Duration::from_secs(3);
+const ROUNDS: u32 = 5;
 const CALLS_OF_EACH: usize = 300;
 const SNAPSHOT: &str = "get_coaching_snapshot";
 
@@ -48,9 +49,16 @@ pub fn start(histories: &Path, python: &Path) -> anyhow::Result<()> {
 
 pub fn calls(histories: &Path, python: &Path) -> anyhow::Result<()> {
     let ann = stocked(histories, Size::Usual)?;
-    let of_ours = |tool| serve(&ann.folder).and_then(|(_relay, address)| calls_a_second(&address, &ann.token, tool));
-    let (ours, smallest) = (of_ours("get_profile")?, of_ours("list_proposals")?);
-    let theirs = Coach::start(python).and_then(|coach| calls_a_second(&coach.address, "", "get_athlete"))?;
+    let ((_relay, address), coach) = (serve(&ann.folder)?, Coach::start(python)?);
+    let loads = [(&address, "get_profile"), (&address, "list_proposals"), (&coach.address, "get_athlete")];
+    // In turns, since the machine's own speed wanders.
+    let mut rates = [0.0; 3];
+    for _ in 0..ROUNDS {
+        for ((address, tool), rate) in loads.iter().zip(&mut rates) {
+            *rate += calls_a_second(address, &ann.token, tool)? / f64::from(ROUNDS);
+        }
+    }
+    let [ours, smallest, theirs] = rates;
     let measured = format!("{:.1} times: {ours:.0} against {theirs:.0}", ours / theirs);
     row("`get_profile` calls a second", "20 times garmin-coach-mcp's `get_athlete`", measured, ours >= 20.0 * theirs);
     aside(
@@ -91,7 +99,7 @@ pub fn every_tool(histories: &Path) -> anyhow::Result<()> {
             timed.push((tool, times));
         }
         timed.sort_by(|one, other| other.1.percentile(99).total_cmp(&one.1.percentile(99)));
-        let history = format!("{} activities", if size == Size::Usual { "4,000" } else { "40,000" });
+        let history = format!("{} activities", if size == Size::Usual { "3,900" } else { "40,000" });
         for (what, is_snapshot, limit) in [("The slowest read", false, 10.0), ("The snapshot, whole", true, 20.0)] {
             let Some((tool, times)) = timed.iter().find(|(tool, _)| (*tool == SNAPSHOT) == is_snapshot) else {
                 continue;

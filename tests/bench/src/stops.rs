@@ -37,7 +37,7 @@ pub fn measure() -> anyhow::Result<()> {
         is_over.store(true, Ordering::Relaxed);
         importer.join().map_err(|_| anyhow!("the importer panicked"))?.and(times)
     })?;
-    crowd.check(&gym)?;
+    ensure!(crowd.has_held(&gym)?, "an agent was dropped");
     let is_met = busy.percentile(99) <= 15.0 && busy.percentile(100) < 100.0;
     row("Stop, with 1,000 agents streaming and an import running", "p99 15 ms, never 100", &busy, is_met);
     Ok(())
