@@ -83,9 +83,9 @@ pub fn riding() -> anyhow::Result<()> {
     Ok(())
 }
 
-/// An hour's ride each day, and connected in between.
+/// An hour's ride each day. The simulated athlete comes once for each connection, so that ends with the ride.
 pub fn week() -> anyhow::Result<()> {
-    let (gym, mut evenings) = (Gym::new(BIKE, WEEK_SCALE)?, vec![]);
+    let (gym, mut evenings) = (Gym::new(&BIKE.replace("true", "false"), WEEK_SCALE)?, vec![]);
     for _ in 0..7 {
         let id = gym.ride()?;
         until("the ride's delivery", || gym.client()?.call("get_activity", json!({"activityId": id})).map(Some))?;
