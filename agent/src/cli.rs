@@ -20,11 +20,12 @@ use spotter_model::gym::{Answer, StopOutcome, StopReport};
 use spotter_model::{AthleteName, RecordingId};
 use spotter_service::{Manual, Supervisor};
 
-pub use self::process::{exit_code, on_termination, print};
+pub use self::process::{exit_code, on_termination};
 use self::visit::Visit;
 use crate::clock::Clock;
 use crate::devices::Adapter;
 use crate::local::{self, Request};
+pub use crate::output::print;
 use crate::radio::{self, Simulation, Simulator};
 use crate::run::{Agent, Equipment};
 use crate::settings::Settings;

@@ -28,7 +28,7 @@ use self::pulse::Pulse;
 use crate::capture::Capture;
 use crate::clock::Clock;
 use crate::devices::Devices;
-use crate::link::Relay;
+use crate::relay::Relay;
 use crate::settings::Edit;
 use crate::storage::{Outbox, Room, Scribe};
 

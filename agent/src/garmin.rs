@@ -1,7 +1,6 @@
 //! Takes finished workouts to Garmin Connect. It has a thread of its own, so that neither its work nor its failure
 //! reaches the control loop.
 
-mod passage;
 mod queue;
 mod sign_ins;
 mod trip;
@@ -12,9 +11,8 @@ use tokio::sync::oneshot;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-pub use self::passage::Passage;
 pub use self::queue::Queue;
-pub use self::sign_ins::{Account, SignIns, TokenFile};
+pub use self::sign_ins::{SignIns, TokenFile};
 
 /// For a refresh that is under way at shutdown, whose answer is the only copy of the sign-in.
 const SETTLE_LIMIT: Duration = Duration::from_secs(10);

@@ -9,49 +9,21 @@ use anyhow::Context;
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
 use serde::{Deserialize, Serialize};
-use spotter_link::client::{Dialer, LinkError, Preference, Session, Transport};
-use spotter_link::{Athlete, Backoff, Enrolment, EnrolmentCode, FromAgent, FromRelay, Goodbye, Hello, Welcome};
+use spotter_link::client::{Dialer, LinkError, Preference, Session};
+use spotter_link::{Backoff, Enrolment, EnrolmentCode, FromAgent, FromRelay, Goodbye, Hello, Welcome};
 use spotter_model::BootId;
 use tokio::sync::watch;
 use tokio::time::Instant;
 
 pub use self::courier::deliver_recordings;
 use crate::control::{Ask, Handle};
+use crate::relay::{LinkState, Relay};
 use crate::storage::{DataDir, load_json, save_json};
 
 /// How often the enrolment file is looked at while there is none that works.
 const ENROLMENT_POLL: Duration = Duration::from_secs(1);
 /// A session that lasts this long was a success. Two agents with one credential then do not take turns at full speed.
 const STEADY: Duration = Duration::from_secs(5);
-
-/// How the link stands.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum LinkState {
-    NotEnrolled,
-    /// Only until the first attempt has ended.
-    Connecting,
-    Connected(Transport),
-    Down(String),
-}
-
-/// What the link's task tells the others.
-#[derive(Clone, Debug)]
-pub struct Relay {
-    pub state: LinkState,
-    /// While connected.
-    pub enrolment: Option<Enrolment>,
-    /// As last heard, so that a workout started with the relay down is still someone's.
-    pub athletes: Vec<Athlete>,
-}
-
-impl Relay {
-    pub fn last_known(data: &DataDir) -> Self {
-        let athletes = load_json(&data.athletes()).ok().flatten().unwrap_or_default();
-        let state = if data.enrolment().exists() { LinkState::Connecting } else { LinkState::NotEnrolled };
-        Self { state, enrolment: None, athletes }
-    }
-}
 
 /// Trades `code` for a credential and keeps it. An agent that is running and not connected picks it up by itself.
 pub async fn enroll(data: &DataDir, code: &EnrolmentCode, link: Preference) -> anyhow::Result<Enrolment> {

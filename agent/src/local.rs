@@ -18,7 +18,7 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::UnixStream;
 
 pub(crate) use self::server::{Server, choose_athlete};
-pub use crate::link::LinkState;
+use crate::relay::LinkState;
 use crate::storage::DataDir;
 
 const LONGEST_LINE: u64 = 256 * 1024;

@@ -21,9 +21,10 @@ use crate::clock::Clock;
 use crate::control::{Control, Errands, Parts};
 use crate::devices::{Adapter, Devices};
 use crate::garmin::{Queue, Uploader};
-use crate::link::{Link, Relay, deliver_recordings};
+use crate::link::{Link, deliver_recordings};
 use crate::local::Server;
 use crate::radio::{self, Simulation, Simulator};
+use crate::relay::Relay;
 use crate::settings::Settings;
 use crate::storage::{self, DataDir, Keeper, Outbox, Scribe, load_json};
 

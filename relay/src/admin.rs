@@ -62,7 +62,7 @@ impl Relay {
     /// A link that signs the athlete in to the web page and lets them set a password. It works once, for a day.
     pub async fn invite(&self, name: &AthleteName, base_url: &str) -> anyhow::Result<String> {
         let secret = self.shared.make_invitation(&self.athlete(name).await?.id).await?;
-        Ok(format!("{}{}/{}", base_url.trim_end_matches('/'), crate::web::WELCOME_PATH, secret.expose()))
+        Ok(format!("{}{}/{}", base_url.trim_end_matches('/'), crate::relay::WELCOME_PATH, secret.expose()))
     }
 
     /// By name.

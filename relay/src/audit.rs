@@ -7,36 +7,12 @@ use spotter_model::gym::{Adjustment, Command};
 use spotter_model::text::excerpt;
 use spotter_model::{AgentId, AthleteId};
 
-use crate::auth::Caller;
-use crate::relay::lock;
-use crate::store::Store;
+use crate::directory::Caller;
+use crate::lock::lock;
+use crate::store::{AuditLine, Store};
 
 /// When this many are waiting, further lines are dropped and their number is logged.
 const MOST_WAITING: usize = 20_000;
-
-/// Arguments and answers are left out, since they are health data, but for what a machine was told.
-#[derive(Clone, Debug)]
-pub struct AuditLine {
-    pub athlete: AthleteId,
-    pub at: Timestamp,
-    pub client: String,
-    pub tool: &'static str,
-    pub agents: Vec<AgentId>,
-    pub command: Option<String>,
-    /// `ok`, or the refusal's code.
-    pub outcome: String,
-}
-
-/// A line that reached an agent, read back.
-pub struct Commanded {
-    pub athlete: AthleteId,
-    pub at: Timestamp,
-    pub client: String,
-    pub tool: String,
-    pub agents: Vec<AgentId>,
-    pub command: Option<String>,
-    pub outcome: String,
-}
 
 #[derive(Default)]
 pub struct Audit(Mutex<Waiting>);

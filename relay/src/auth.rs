@@ -1,10 +1,9 @@
 //! Who is calling, and what they may do.
 
 mod limits;
-mod links;
 mod passwords;
+mod purpose;
 mod scopes;
-mod signed_links;
 mod throttle;
 
 use std::fmt;
@@ -17,35 +16,14 @@ use jiff::{SignedDuration, Timestamp};
 use spotter_link::{Digest, Secret};
 
 pub use self::limits::{Allowance, Exceeded, Limiter, Meter, Permit, RateLimits};
-pub use self::links::Purpose;
 pub use self::passwords::{PASSWORD_CHARS, Passwords, Throttled};
+pub use self::purpose::{Purpose, Wanted};
 pub use self::scopes::{Scope, Scopes};
-pub use self::signed_links::LinkSigner;
 pub use self::throttle::{Throttle, network_of};
-use crate::directory::{Athlete, Directory, TokenKind};
-use crate::relay::Shared;
 
 /// What logs and receipts call the athlete in person. No token may go by these names.
 pub const WEB_PAGE: &str = "web page";
 pub const COMMAND_LINE: &str = "command line";
-
-/// Whoever made a request, however they proved it.
-#[derive(Clone, Debug)]
-pub struct Caller {
-    pub athlete: Athlete,
-    pub scopes: Scopes,
-    /// What rate limits are counted against.
-    pub token: TokenId,
-    /// The token's label, for logs.
-    pub client: String,
-}
-
-/// `athlete/client`, for logs.
-impl fmt::Display for Caller {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", self.athlete.name, self.client)
-    }
-}
 
 /// Names a token without giving it away.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -54,28 +32,6 @@ pub struct TokenId(pub(crate) String);
 impl fmt::Display for TokenId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&self.0)
-    }
-}
-
-impl Shared {
-    /// `None` for a token that is unknown, revoked, expired or not a personal one.
-    pub fn identify(&self, directory: &Directory, token: &Digest, now: Timestamp) -> Option<Caller> {
-        match self.environment_token.get() {
-            Some((digest, athlete)) if digest == token => Some(Caller {
-                athlete: directory.athletes.get(athlete)?.clone(),
-                scopes: Scopes::all_but_erase(),
-                token: TokenId("environment".into()),
-                client: "MCP_AUTH_TOKEN".into(),
-            }),
-            _ => directory.caller(token, now, |kind| kind == TokenKind::Personal),
-        }
-    }
-
-    /// The same, or else an app whose token ended less than `grace` ago. Its resource must be checked apart.
-    pub fn identify_or_app(&self, directory: &Directory, token: &Digest, grace: SignedDuration) -> Option<Caller> {
-        let now = Timestamp::now();
-        let app = || directory.caller(token, now.checked_sub(grace).ok()?, |kind| kind == TokenKind::App);
-        self.identify(directory, token, now).or_else(app)
     }
 }
 

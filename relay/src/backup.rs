@@ -13,8 +13,8 @@ use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
 use crate::Relay;
+use crate::certificate::{Certificate, FILE as CERTIFICATE_FILE};
 use crate::data_dir::DATABASE;
-use crate::server::{CERTIFICATE_FILE, Certificate};
 use crate::store::Store;
 use crate::vault::KEY_FILE;
 

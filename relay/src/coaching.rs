@@ -13,8 +13,8 @@ use spotter_model::{ActivityId, WorkoutId};
 use spotter_science::Training;
 use spotter_science::calendar::shift;
 
-pub use self::approval::{Approvals, Approver, Version, approve, clear_in_person, in_person, reject, unknown};
-pub use self::proposal::{Change, Decision, Proposal, ProposalId, ProposalKind, Receipt, State, WeekTotals, propose};
+pub use self::approval::{Approver, approve, clear_in_person, in_person, reject, unknown};
+pub use self::proposal::{State, propose};
 use crate::logbook::Records;
 
 impl Records {

@@ -2,46 +2,31 @@
 
 mod connect;
 mod credential;
+mod notes;
 mod pending;
-mod settings;
+mod progress;
+mod queue;
 mod tokens;
-
-use std::collections::HashMap;
-use std::sync::Mutex;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 use spotter_intervals::oauth::{Area, Scopes};
 use spotter_model::{AthleteId, words};
-use spotter_provider::http::Http;
-use spotter_provider::{Failure, Provider};
+use spotter_provider::Provider;
 
 pub use self::connect::{Login, TOKEN_FILE_WARNING};
 use self::credential::Credential;
+pub use self::notes::{Mishap, NoteKind, Notes, Tally};
 pub use self::pending::PasswordOutcome;
-use self::pending::Pending;
-pub use self::settings::{ProviderSettings, Reach};
+pub use self::progress::{Cause, Facts, MOST_YEARS, Next, Outcome, Progress, Quota, earliest_day};
+pub use self::queue::{Field, Job, MOST_OF_A_KIND, Queue, Task, Why, Write};
 use self::tokens::StoredTokens;
-use crate::relay::{Shared, lock};
+use crate::lock::lock;
+use crate::relay::{Client, Connections, Shared};
+use crate::settings::Reach;
 use crate::store::{ConnectionKey, ConnectionRow, StoreError, from_json, to_json, until_not_overtaken};
-use crate::sync::Progress;
 use crate::vault::Locked;
-
-pub struct Connections {
-    garmin: spotter_garmin::Site,
-    intervals: spotter_intervals::Service,
-    pending: Pending,
-    /// Kept, since each remembers a token or a quota. At most one for an athlete and provider.
-    clients: Mutex<HashMap<(AthleteId, Provider), (ConnectionKey, Client)>>,
-}
-
-/// Cheap to clone, and any number may be in use at once.
-#[derive(Clone, Debug)]
-pub enum Client {
-    Garmin(spotter_garmin::Client),
-    Intervals(spotter_intervals::Client),
-}
 
 #[derive(Clone, Debug)]
 pub struct Connection {
@@ -95,21 +80,6 @@ pub enum Unavailable {
 pub const PROVIDERS_PAGE: &str = "/account/providers";
 pub const HOW_TO_CONNECT: &str = "The athlete connects on the relay's page /account/providers, or with \
     `spotter-relay provider connect`. A key or password must never be given in a chat";
-
-impl Connections {
-    pub fn new(settings: &ProviderSettings) -> Result<Self, Failure> {
-        Ok(Self {
-            garmin: spotter_garmin::Site::new(settings.garmin.base().cloned())?,
-            intervals: spotter_intervals::Service::new(Http::new()?, settings.intervals.base()),
-            pending: Pending::default(),
-            clients: Mutex::default(),
-        })
-    }
-
-    pub fn forget(&self, athlete: &AthleteId) {
-        lock(&self.clients).retain(|(whose, _), _| whose != athlete);
-    }
-}
 
 impl Shared {
     /// Asks nothing of the provider.

@@ -20,12 +20,11 @@ use spotter_provider::calendar::Marker;
 use spotter_provider::{Provider, RemoteId};
 
 pub use self::choosing::{Calendars, Request, Scope, TheirPace, choose};
-pub use self::ledger::{Key, Placed, Run, pause_restored, resume};
-pub use self::order::{Action, Item, Order, Verb};
+pub use self::ledger::{pause_restored, resume};
 pub use self::progress::{Outcome, Progress};
-pub use self::schedule::{Dispatcher, run_by_itself, see_through, serve};
+pub use self::schedule::{run_by_itself, see_through, serve};
 pub use self::standing::{Standing, Status, barred_note, outdated_by, standings};
-use crate::logbook::Records;
+use crate::logbook::{Item, Key, Placed, Records};
 
 /// What to call once entries are outdated, barred or missing.
 pub const UPDATE: &str = "propose_delivery with no arguments";

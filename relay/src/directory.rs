@@ -1,14 +1,15 @@
 //! Athletes, tokens and agents, held in memory so that a stop needs no database.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fmt;
 
+use base64::Engine;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use spotter_link::{Digest, RelayUrl};
 use spotter_model::workout::Thresholds;
 use spotter_model::{AgentId, AthleteId, AthleteName, words};
 
-use crate::auth::Caller;
 use crate::{Scopes, TokenId};
 
 /// The store's rows at one revision.
@@ -161,5 +162,23 @@ impl Athlete {
         own.map(|zone| (zone, ZoneOrigin::Athlete))
             .or_else(|| Some((TimeZone::try_system().ok()?, ZoneOrigin::System)))
             .unwrap_or((TimeZone::UTC, ZoneOrigin::Default))
+    }
+}
+
+/// Whoever made a request, however they proved it.
+#[derive(Clone, Debug)]
+pub struct Caller {
+    pub athlete: Athlete,
+    pub scopes: Scopes,
+    /// What rate limits are counted against.
+    pub token: TokenId,
+    /// The token's label, for logs.
+    pub client: String,
+}
+
+/// `athlete/client`, for logs.
+impl fmt::Display for Caller {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.athlete.name, self.client)
     }
 }

@@ -9,7 +9,7 @@ use spotter_model::gym::Refusal;
 use spotter_model::{AthleteId, AthleteName};
 
 use crate::Relay;
-use crate::directory::{Agent, Directory};
+use crate::directory::Agent;
 use crate::export::files_of;
 use crate::relay::{REFRESH_LIMIT, Shared};
 use crate::store::StoreError;
@@ -83,18 +83,6 @@ pub async fn erase(shared: &Arc<Shared>, athlete: &AthleteId) -> Result<Result<(
         }))
     });
     work.await.map_err(crate::store::corrupt)?
-}
-
-/// Drops what this process holds of the athletes who are gone, whichever process erased them.
-pub fn forget_the_erased(shared: &Shared, before: &Directory, now: &Directory) {
-    for athlete in before.athletes.keys().filter(|athlete| !now.athletes.contains_key(athlete)) {
-        shared.imports.forget(athlete);
-        shared.connections.forget(athlete);
-        shared.logbooks.forget(athlete);
-        shared.audit.forget(athlete);
-        let own_agents = before.agents_of(athlete).filter(|agent| !now.agents.contains_key(&agent.id));
-        own_agents.for_each(|agent| shared.agents.forget(&agent.id));
-    }
 }
 
 impl Holdings {

@@ -13,27 +13,19 @@ use anyhow::Context;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use spotter_files::history::Recorded;
-use spotter_files::workout::{self, Format};
+use spotter_files::workout;
 use spotter_link::Digest;
+use spotter_model::AthleteName;
 use spotter_model::gym::Refusal;
-use spotter_model::{ActivityId, AthleteName, WorkoutId};
 
 pub use self::account::ALWAYS_LEFT_OUT;
-pub use self::download::{Downloads, EXPORT_PATH, respond, routes};
+pub use self::download::{EXPORT_PATH, respond, routes};
 use crate::Relay;
+use crate::auth::Wanted;
 use crate::directory::Athlete;
 use crate::logbook::{Activity, Logbook, Origin, Source};
 use crate::relay::Shared;
 use crate::store::{StoreError, corrupt};
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Wanted {
-    Account { with_files: bool },
-    Original(ActivityId),
-    Figures(ActivityId),
-    Workout(WorkoutId, Format),
-}
 
 pub struct Download {
     /// Safe in a header and on any file system.
@@ -45,12 +37,6 @@ pub struct Download {
 enum Content {
     Bytes(Vec<u8>),
     Account { athlete: Athlete, logbook: Arc<Logbook>, with_files: bool },
-}
-
-impl Wanted {
-    pub fn needs_streams(&self) -> bool {
-        matches!(self, Self::Account { with_files: true } | Self::Original(_))
-    }
 }
 
 impl Relay {

@@ -6,7 +6,7 @@ mod jobs;
 mod prepare;
 mod read;
 mod report;
-mod upload;
+pub mod upload;
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
@@ -19,12 +19,11 @@ use spotter_model::wellness::Reading;
 use spotter_model::{AthleteId, AthleteName};
 use tokio::sync::mpsc;
 
-pub use self::jobs::Imports;
 pub use self::jobs::Standing;
 use self::prepare::{Part, Prepared, prepare};
 pub use self::read::{Input, Progress, inspect};
 pub use self::report::{Note, Report, Spelling};
-pub use self::upload::{IMPORT_PATH, MAX_UPLOAD_BYTES, routes, take_form};
+pub use self::upload::{IMPORT_PATH, MAX_UPLOAD_BYTES, take_form};
 use crate::Relay;
 use crate::intake::{Intake, Taken};
 use crate::logbook::Source;

@@ -7,7 +7,7 @@ use serde_json::Value;
 use spotter_model::AthleteName;
 use spotter_model::text::excerpt;
 
-use crate::auth::Caller;
+use crate::directory::Caller;
 use crate::relay::REFRESH_LIMIT;
 use crate::tools::{self, Arrival, Call};
 use crate::{Relay, Scopes, TokenId};

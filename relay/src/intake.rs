@@ -12,7 +12,8 @@ use spotter_model::ActivityId;
 pub use self::arrival::Arrival;
 use self::overlap::{Relation, relation};
 pub use self::rework::{Originals, bring_up_to_date, rework};
-use crate::logbook::{Activity, Calendar, Draft, MAX_ACTIVITIES, Outline, Records, Retraction, Source};
+use crate::logbook::{Activity, Calendar, MAX_ACTIVITIES, Outline, Records, Retraction, Source};
+use crate::relay::Draft;
 use crate::store::StoreError;
 
 /// Further copies of an activity add nothing, and only a recording still gets in, in place of the last.

@@ -18,8 +18,8 @@ use tokio_util::sync::CancellationToken;
 use self::admission::Watcher;
 use self::seats::Seats;
 use crate::Relay;
+use crate::edge::Rejection;
 use crate::relay::Shared;
-use crate::server::Rejection;
 
 const SUBPROTOCOL: &str = "spotter.live.v1";
 /// From the client, whose longest message names an agent and a workout.

@@ -1,15 +1,16 @@
 //! Everything that is known of one athlete, held in memory, so that a read costs one small query.
 //!
-//! Read with [`Shared::logbook`](crate::relay::Shared::logbook). To write, change a [`Draft`] and commit it: what
+//! Read with [`Shared::logbook`](crate::relay::Shared::logbook). To write, change a `Draft` and commit it: what
 //! differs is stored in one transaction, and a draft that changed nothing stores nothing.
 
 mod activity;
 mod cache;
 mod calendar;
+mod delivered;
 mod derived;
-mod draft;
 mod gear;
 mod profile;
+mod proposal;
 mod provided;
 mod races;
 mod shelf;
@@ -19,13 +20,12 @@ use std::sync::{Arc, Mutex};
 
 use jiff::Timestamp;
 use jiff::civil::Date;
-use spotter_coach::Plan;
 use spotter_coach::anomaly::AnomalyLog;
 use spotter_coach::goal::Goals;
 use spotter_coach::lifts::Choices;
 use spotter_coach::matching::Answers;
 use spotter_coach::memory::Memory;
-use spotter_coach::{Injury, InjuryId};
+use spotter_coach::{Injury, InjuryId, Plan};
 use spotter_model::ActivityId;
 use spotter_model::activity::SELF_REPORTED;
 use spotter_model::workout::Thresholds;
@@ -34,17 +34,18 @@ use spotter_science::{DatedThresholds, Training};
 pub use self::activity::{
     Activity, Edits, Origin, Outline, Remote, RemoteFile, Retraction, Source, WorkedOut, has_words,
 };
-pub use self::cache::Logbooks;
+pub use self::cache::{Logbooks, Slot};
 pub use self::calendar::{Calendar, TimeZones, zone_named};
+pub use self::delivered::{Action, Item, Key, Line, Order, Placed, Run, Sent, Stage, Task, Verb};
 use self::derived::Derived;
-pub use self::draft::{ACTIVITY_DETAIL, Draft};
 pub use self::gear::{Gear, GearKind, MOST_GEAR, Spell, Wear, gear_key};
 pub use self::profile::{Day, Display, Profile};
+pub use self::proposal::{
+    Approvals, Change, Decision, Preview, Proposal, ProposalId, ProposalKind, Receipt, Version, WeekTotals,
+};
 pub use self::provided::{LinkedGear, Offer, Provided, ProvidedBest, Told};
 pub use self::races::Raced;
 use self::shelf::{One, Table, shelves};
-use crate::coaching::{Approvals, Proposal, ProposalId, Version};
-use crate::delivery;
 
 /// Thirty a day for nine years.
 pub const MAX_ACTIVITIES: usize = 100_000;
@@ -73,10 +74,10 @@ shelves! {
         approvals: One<Approvals>,
         display: One<Display>,
         provided: One<Provided>,
-        delivered: Table<delivery::Key, delivery::Placed>,
+        delivered: Table<Key, Placed>,
         /// The session of each calendar entry, by `provider:id`.
         delivered_ids: Table<String, spotter_coach::session::SessionId>,
-        delivery_runs: Table<spotter_provider::Provider, delivery::Run>,
+        delivery_runs: Table<spotter_provider::Provider, Run>,
     }
 }
 
@@ -93,6 +94,11 @@ impl Logbook {
     /// Records that are not, or no longer, in the database.
     pub fn unstored(records: Records) -> Self {
         Self { records, ..Self::default() }
+    }
+
+    /// The revision after this one.
+    pub fn followed_by(&self, records: Records) -> Self {
+        Self { revision: self.revision + 1, records, derived: self.derived.clone() }
     }
 
     /// Rises with each commit that changed something.

@@ -20,11 +20,12 @@ use spotter_model::AthleteId;
 use spotter_service::traces;
 
 use self::protocol::{Admitted, Protocol};
-use crate::auth::{Caller, Meter, bearer};
-use crate::directory::Directory;
-use crate::oauth::{STOP_GRACE, Site};
+use crate::apps::STOP_GRACE;
+use crate::auth::{Meter, bearer};
+use crate::directory::{Caller, Directory};
+use crate::edge::{Client, Rejection, own_origin};
+use crate::oauth::Site;
 use crate::relay::{REFRESH_LIMIT, Shared};
-use crate::server::{Client, Rejection, own_origin};
 use crate::tools::{self, Arrival, Call, Tool};
 
 const MAX_BODY_BYTES: usize = 1024 * 1024;

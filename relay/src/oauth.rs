@@ -3,19 +3,15 @@
 //! An [`App`] asks, the athlete consents, and that makes a [`Grant`]. A grant's access tokens are in the directory
 //! under the grant's id, so rate limits and links belong to the grant and a stop needs no database.
 
-mod app;
 mod authorize;
 mod connected;
 mod consent;
-mod documents;
-mod grant;
 mod parameters;
 mod register;
 mod site;
 mod token;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use axum::Router;
 use axum::extract::Request;
@@ -28,12 +24,8 @@ use http::header::{
 };
 use http::{HeaderValue, Method, StatusCode};
 
-pub use self::app::App;
-use self::documents::Documents;
-pub use self::grant::{Grant, STOP_GRACE};
 pub use self::site::Site;
 use crate::Relay;
-use crate::auth::Throttle;
 use crate::relay::Shared;
 
 const RESOURCE_METADATA_PATH: &str = "/.well-known/oauth-protected-resource";
@@ -43,30 +35,6 @@ const TOKEN_PATH: &str = "/oauth/token";
 const REGISTER_PATH: &str = "/oauth/register";
 const REVOKE_PATH: &str = "/oauth/revoke";
 const APPS_PATH: &str = "/account/apps";
-
-const HOUR: Duration = Duration::from_secs(3600);
-const REGISTRATIONS_AN_HOUR: u32 = 20;
-/// Each makes every process read the directory again.
-const REFRESHES_AN_HOUR: u32 = 60;
-
-/// What the authorization server keeps in memory.
-pub struct OAuth {
-    /// By address.
-    registrations: Throttle,
-    /// By grant.
-    refreshes: Throttle,
-    documents: Documents,
-}
-
-impl Default for OAuth {
-    fn default() -> Self {
-        Self {
-            registrations: Throttle::new(REGISTRATIONS_AN_HOUR, HOUR),
-            refreshes: Throttle::new(REFRESHES_AN_HOUR, HOUR),
-            documents: Documents::default(),
-        }
-    }
-}
 
 /// What an app calls.
 pub fn routes(shared: Arc<Shared>) -> Router {

@@ -1,31 +1,45 @@
 //! What every part of a relay shares.
 
+mod address;
+mod draft;
+mod identify;
+mod imports;
+mod links;
+mod logbooks;
+mod providers;
+mod revocations;
+mod signed_links;
+
+use std::collections::HashMap;
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use anyhow::Context;
 use spotter_link::Digest;
 use spotter_model::{AgentId, AthleteId};
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::{Notify, Semaphore, watch};
 
+pub use self::address::{dialable, link_url};
+pub use self::draft::{ACTIVITY_DETAIL, Draft};
+pub use self::imports::Imports;
+pub use self::links::WELCOME_PATH;
+use self::providers::Syncing;
+pub use self::providers::{Client, Connections};
+pub use self::revocations::{announce_revocations, follow_revocations};
+pub use self::signed_links::LinkSigner;
 use crate::Settings;
+use crate::agents::{Across, Agents};
+use crate::apps::OAuth;
 use crate::audit::Audit;
-use crate::auth::{Limiter, LinkSigner, Passwords, new_id};
-use crate::cluster::{Bus, announce_revocations};
-use crate::connections::Connections;
+use crate::auth::{Limiter, Passwords, new_id};
+use crate::bus::Bus;
 use crate::data_dir::DataDir;
-use crate::delivery::Dispatcher;
 use crate::directory::Directory;
-use crate::export::Downloads;
 use crate::fetch::Fetcher;
-use crate::import::Imports;
-use crate::link::{Across, Agents};
 use crate::logbook::Logbooks;
 use crate::metrics::Metrics;
-use crate::oauth::OAuth;
-use crate::store::{Revisions, Store, StoreError};
-use crate::sync::Syncing;
+use crate::store::{RelayId, Revisions, Store, StoreError};
 use crate::vault::Vault;
 
 /// How long a request waits for the database to vouch for its token.
@@ -41,10 +55,6 @@ pub struct Relay {
     pub(crate) shared: Arc<Shared>,
 }
 
-/// Tells one process from every other on its database.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub(crate) struct RelayId(pub String);
-
 pub(crate) struct Shared {
     pub id: RelayId,
     /// Only in a cluster.
@@ -57,9 +67,10 @@ pub(crate) struct Shared {
     pub imports: Imports,
     pub connections: Connections,
     pub syncing: Syncing,
-    pub dispatcher: Dispatcher,
+    pub deliveries_due: Notify,
     pub fetcher: Fetcher,
-    pub downloads: Downloads,
+    /// How many each athlete has under way.
+    pub downloads: Mutex<HashMap<AthleteId, usize>>,
     pub link_signer: LinkSigner,
     pub agents: Agents,
     pub limiter: Limiter,
@@ -101,8 +112,8 @@ impl Relay {
             imports: Imports::default(),
             connections: Connections::new(&settings.providers).context("cannot set up TLS for providers")?,
             syncing: Syncing::default(),
-            dispatcher: Dispatcher::default(),
-            downloads: Downloads::default(),
+            deliveries_due: Notify::new(),
+            downloads: Mutex::default(),
             passwords: Passwords::default(),
             fetcher: Fetcher::new(settings.network.clone()).context("cannot set up TLS for fetching")?,
             agents: Agents::new(bus.clone().map(|bus| Across { bus, me: id.clone() })),
@@ -171,7 +182,7 @@ impl Shared {
             let _one_at_a_time = self.reloading.lock().await;
             if self.directory().revision < revision {
                 let before = self.directory.send_replace(Arc::new(self.store.directory().await?));
-                crate::erasure::forget_the_erased(self, &before, &self.directory());
+                forget_the_erased(self, &before, &self.directory());
                 if let Some(bus) = &self.bus {
                     announce_revocations(bus, &before, &self.directory()).await;
                 }
@@ -192,7 +203,14 @@ impl Shared {
     }
 }
 
-/// A panic elsewhere must not cost the relay its way to a stop, so a poisoned lock is taken as it is.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+/// Drops what this process holds of the athletes who are gone, whichever process erased them.
+fn forget_the_erased(shared: &Shared, before: &Directory, now: &Directory) {
+    for athlete in before.athletes.keys().filter(|athlete| !now.athletes.contains_key(athlete)) {
+        shared.imports.forget(athlete);
+        shared.connections.forget(athlete);
+        shared.logbooks.forget(athlete);
+        shared.audit.forget(athlete);
+        let own_agents = before.agents_of(athlete).filter(|agent| !now.agents.contains_key(&agent.id));
+        own_agents.for_each(|agent| shared.agents.forget(&agent.id));
+    }
 }

@@ -2,17 +2,14 @@
 
 mod activity;
 mod census;
-mod certificate;
 mod connection;
-mod forwarded;
 mod guard;
 mod health;
 mod housekeeping;
-mod patterns;
-mod rejection;
+mod metrics;
 mod tls;
 
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -28,17 +25,10 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 use self::census::Census;
-pub use self::certificate::{Certificate, FILE as CERTIFICATE_FILE};
-pub use self::connection::Peer;
-pub use self::forwarded::TrustedProxy;
-pub use self::guard::own_origin;
-pub use self::patterns::{HostPattern, OriginPattern};
-pub use self::rejection::{Client, Rejection};
-pub use self::tls::{AcmeSettings, CertificateSource};
 use self::tls::{Tls, Upkeep};
 use crate::data_dir::Lock;
-use crate::relay::Shared;
-use crate::{Relay, import, link, live, mcp, metrics, oauth, settings, tools, web};
+use crate::relay::{Shared, dialable, link_url};
+use crate::{Relay, link, live, mcp, oauth, settings, tools, web};
 
 /// Further connections wait in the kernel's backlog.
 const MOST_CONNECTIONS: u32 = 20_000;
@@ -154,22 +144,9 @@ fn routes(shared: &Arc<Shared>, shutdown: &CancellationToken) -> Router {
         .route_service(&format!("{}{{method}}", link::GRPC_PREFIX), link::service(shared.clone(), shutdown.clone()))
         .merge(crate::export::routes(shared.clone()))
         .merge(link::websocket_routes(shared, shutdown))
-        .merge(import::routes(shared.clone()))
+        .merge(web::upload_routes(shared.clone()))
         .merge(oauth::routes(shared.clone()))
         .merge(live::routes(shared.clone(), shutdown.clone()))
-        .merge(web::routes(shared.clone()))
+        .merge(web::routes(shared.clone(), oauth::pages()))
         .layer(from_fn_with_state(shared.clone(), guard::check))
-}
-
-/// Where an agent on this machine reaches a relay that listens on `address`.
-pub fn link_url(address: SocketAddr) -> Result<RelayUrl, BadUrl> {
-    format!("https://{}", dialable(address)).parse()
-}
-
-fn dialable(address: SocketAddr) -> SocketAddr {
-    match address.ip() {
-        IpAddr::V4(Ipv4Addr::UNSPECIFIED) => (Ipv4Addr::LOCALHOST, address.port()).into(),
-        IpAddr::V6(Ipv6Addr::UNSPECIFIED) => (Ipv6Addr::LOCALHOST, address.port()).into(),
-        _ => address,
-    }
 }

@@ -1,6 +1,8 @@
 //! What an operator can set, and how it is read from the environment.
 
 mod file;
+mod providers;
+mod tls;
 
 use std::ffi::OsString;
 use std::fmt::Display;
@@ -15,11 +17,10 @@ use spotter_intervals::oauth::App;
 use spotter_link::{Digest, RelayUrl, Secret};
 use spotter_model::text::excerpt;
 
-use crate::connections::{ProviderSettings, Reach};
+pub use self::providers::{ProviderSettings, Reach};
+pub use self::tls::{AcmeSettings, CertificateSource};
 use crate::fetch::Internet;
-use crate::{
-    AcmeSettings, BusAddress, CertificateSource, HostPattern, Network, OriginPattern, RateLimits, TrustedProxy, Wikis,
-};
+use crate::{BusAddress, HostPattern, Network, OriginPattern, RateLimits, TrustedProxy, Wikis};
 
 #[derive(Clone, Debug)]
 pub struct Settings {

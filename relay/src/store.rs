@@ -36,7 +36,8 @@ use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode};
 use sqlx::{PgPool, SqlSafeStr, SqlitePool};
 
 pub use self::agents::Code;
-pub use self::cluster::Handover;
+pub use self::audit::{AuditLine, Commanded};
+pub use self::cluster::{Handover, RelayId};
 pub use self::connections::{ConnectionKey, ConnectionRow};
 pub use self::grants::GrantKey;
 pub use self::logbooks::{Commit, Delivery, Revisions, Row};

@@ -6,11 +6,8 @@
 mod adopt;
 mod edits;
 mod gear;
-mod notes;
-mod progress;
 mod pull;
 mod push;
-mod queue;
 mod standing;
 mod worker;
 
@@ -19,39 +16,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use tokio::sync::{Notify, Semaphore};
 use tokio::task::{AbortHandle, JoinSet};
 
-pub use self::adopt::account as adopt_account;
 pub use self::edits::queue_edits;
-pub use self::notes::Tally;
-pub use self::progress::{MOST_YEARS, Progress, earliest_day};
 pub use self::standing::{Health, Standing};
 use crate::relay::Shared;
 use crate::store::ConnectionKey;
 
-/// Of all athletes together. Others wait their turn.
-const JOBS_AT_ONCE: usize = 4;
 /// How soon a pause's end, or another process's change, is noticed.
 const LOOK_PERIOD: Duration = Duration::from_secs(1);
-
-pub struct Syncing {
-    turns: Semaphore,
-    news: Notify,
-}
-
-impl Default for Syncing {
-    fn default() -> Self {
-        Self { turns: Semaphore::new(JOBS_AT_ONCE), news: Notify::new() }
-    }
-}
-
-impl Syncing {
-    /// A connection has become due.
-    pub fn wake(&self) {
-        self.news.notify_one();
-    }
-}
 
 /// Keeps a worker on each connection that is due, and on no other. They end when this is dropped.
 pub async fn run(shared: &Arc<Shared>) {

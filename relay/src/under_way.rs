@@ -7,7 +7,8 @@ use std::time::Duration;
 use spotter_model::{AgentId, AthleteId};
 
 use crate::directory::Directory;
-use crate::relay::{Shared, lock};
+use crate::lock::lock;
+use crate::relay::Shared;
 
 const NOTING_PERIOD: Duration = Duration::from_millis(200);
 

@@ -41,20 +41,19 @@ use http::header::{ACCEPT, CACHE_CONTROL, CONTENT_SECURITY_POLICY, REFERRER_POLI
 use http::{HeaderMap, HeaderValue, StatusCode};
 
 pub use self::chart_app::CHART_APP;
-pub use self::forms::short_text;
 pub use self::frame::{Frame, Problem, Section, Shown, show};
 pub use self::session::{Posted, Signed, origin};
-pub use self::sign_in::WELCOME_PATH;
-pub use self::upload::upload_page;
+pub use self::upload::{form, routes as upload_routes};
 use crate::Relay;
-use crate::relay::Shared;
-use crate::server::Rejection;
+use crate::edge::Rejection;
+use crate::relay::{Shared, WELCOME_PATH};
 
 /// No inline script or style, and nothing from elsewhere. The consent page adds to its last directive.
 pub const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
     manifest-src 'self'; base-uri 'none'; frame-ancestors 'none'; form-action 'self'";
 
-pub fn routes(shared: Arc<Shared>) -> Router {
+/// `more_pages` get the same frame and headers.
+pub fn routes(shared: Arc<Shared>, more_pages: Router<Relay>) -> Router {
     let relay = Relay { shared };
     Router::new()
         .route("/", get(live::page))
@@ -76,7 +75,7 @@ pub fn routes(shared: Arc<Shared>) -> Router {
         .merge(data::routes())
         .merge(providers::routes())
         .route("/assets/{name}", get(assets::file))
-        .merge(crate::oauth::pages())
+        .merge(more_pages)
         .fallback(nowhere)
         .layer(from_fn_with_state(relay.clone(), frame::frame_problems))
         .layer(map_response(guarded))

@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use spotter_gatt::{PowerResponse, PowerValue, ResultCode};
 
-use crate::controller::Ticket;
 use crate::gate::{self, Permitted};
 use crate::refusal::Refused;
 use crate::settings::DeviceId;
+use crate::ticket::Ticket;
 use crate::time::{Moment, secs};
 
 const CONNECT_FOR: Duration = secs(30);

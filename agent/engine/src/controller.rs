@@ -13,7 +13,6 @@ use spotter_gatt::Uuid16;
 use spotter_model::gym::{Ending, LastWorkout, Progress, Reply, Role, StopReport};
 use spotter_model::{AthleteName, BootId, MachineKind, RecordingId};
 
-pub(crate) use self::commands::GoPressed;
 use self::replies::Waiting;
 pub use self::setup::{Errand, UNIT_CHECK_SPEED};
 use crate::calibration::Calibration;
@@ -24,6 +23,7 @@ use crate::memory::{Learned, Memory};
 use crate::packet::Greeting;
 use crate::sensors::{MeterSide, Sensors};
 use crate::settings::{DeviceId, Settings, Side};
+use crate::ticket::Ticket;
 use crate::time::Moment;
 use crate::workout::{Automatic, End, Entry, Recorder, Session};
 
@@ -89,10 +89,6 @@ pub enum Output {
     /// Keep this for the next [`Controller::new`].
     Remember(Memory),
 }
-
-/// The caller's own number for a command.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Ticket(pub u64);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Caller {

@@ -4,6 +4,7 @@
 //! at the moment of writing, so no permission waits in a queue. What halts a machine passes in every state.
 
 mod envelope;
+mod go;
 
 use std::cmp::Ordering;
 use std::time::Duration;
@@ -13,7 +14,7 @@ use spotter_model::gym::TargetKind;
 use spotter_model::{Grade, Kph, MachineKind, Watts};
 
 pub(crate) use self::envelope::Envelope;
-use crate::controller::GoPressed;
+pub use self::go::GoPressed;
 use crate::incline_map::InclineMap;
 use crate::packet::Capabilities;
 use crate::settings::{DeviceId, DeviceSettings, Limits, SpeedUnit};

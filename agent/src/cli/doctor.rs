@@ -8,8 +8,10 @@ use spotter_model::gym::{Delivery, Inventory, Paired, Role, State, Status};
 use spotter_model::text::printable;
 
 use super::visit::Visit;
-use super::{block_on, garmin, print};
-use crate::local::{LinkState, Request};
+use super::{block_on, garmin};
+use crate::local::Request;
+use crate::output::print;
+use crate::relay::LinkState;
 use crate::storage::DataDir;
 
 /// The link gives up on a relay that says nothing after 14 s.

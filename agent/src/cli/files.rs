@@ -9,7 +9,7 @@ use spotter_model::text::{excerpt, printable};
 use spotter_model::workout::{Thresholds, Workout};
 use spotter_model::{Kph, Watts};
 
-use super::print;
+use crate::output::print;
 use crate::storage::read_at_most;
 
 #[derive(Debug, clap::Args)]

@@ -12,10 +12,12 @@ use spotter_model::{AthleteName, RecordingId};
 use spotter_provider::{Failure, Secret};
 
 pub use self::findings::examine;
-use super::{doctor, print, tell};
-use crate::garmin::{Account, SignIns, TokenFile};
-use crate::link::Relay;
+use super::{doctor, tell};
+use crate::garmin::{SignIns, TokenFile};
 use crate::local::{Request, choose_athlete};
+use crate::output::print;
+use crate::passage::Account;
+use crate::relay::Relay;
 use crate::settings::Settings;
 use crate::storage::{DataDir, read_at_most, sync_folder_of};
 

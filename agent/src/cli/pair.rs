@@ -9,9 +9,10 @@ use spotter_model::gym::{Nearby, Role};
 use spotter_model::text::printable;
 use spotter_model::{Address, AthleteName};
 
+use super::show;
 use super::visit::Visit;
-use super::{print, show};
 use crate::local::Request;
+use crate::output::print;
 
 /// A prompt that is answered with nonsense this often is not being read.
 const TRIES: usize = 5;

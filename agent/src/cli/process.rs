@@ -1,16 +1,10 @@
 //! What every program built on the agent does with its output, its errors and its signals.
 
-use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
-
-/// Unlike `println!`, it does not panic when the reader has gone.
-pub fn print(line: impl Display) -> anyhow::Result<()> {
-    Ok(writeln!(io::stdout(), "{line}")?)
-}
 
 pub fn exit_code(result: anyhow::Result<()>) -> ExitCode {
     match result {

@@ -3,7 +3,8 @@
 use spotter_model::gym::{Answer, DeviceStatus, LastWorkout, Metric, Nearby, Progress, Status, TargetStatus, Upload};
 use spotter_model::text::{clock, printable};
 
-use crate::local::{LinkState, Response};
+use crate::local::Response;
+use crate::relay::LinkState;
 use crate::settings::Settings;
 
 pub fn answer(answer: &Answer) -> String {

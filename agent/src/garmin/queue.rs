@@ -18,8 +18,9 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 
 use super::trip::{Setback, Trip, note};
-use super::{Account, Passage, SignIns, TokenFile};
-use crate::link::Relay;
+use super::{SignIns, TokenFile};
+use crate::passage::{Account, Passage};
+use crate::relay::Relay;
 use crate::settings::{Mode, Settings};
 use crate::storage::{Outbox, Parcel};
 

@@ -11,6 +11,7 @@ use spotter_model::AthleteName;
 use spotter_provider::Failure;
 use spotter_service::folder;
 
+use crate::passage::Account;
 use crate::storage::{read_at_most, save_json};
 
 const USUAL_FOLDER: &str = ".garmin-tokens";
@@ -20,14 +21,6 @@ const LOCK_POLL: Duration = Duration::from_millis(50);
 /// Two minutes, which is longer than any request.
 const LOCK_POLLS: u32 = 2400;
 
-/// Whose Garmin Connect a workout goes to.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Account {
-    pub athlete: Option<AthleteName>,
-    /// Nobody else shares the agent, so a sign-in that bears no name is theirs.
-    pub is_alone: bool,
-}
-
 /// What `GARMIN_TOKEN_PATH` names.
 #[derive(Clone, Debug)]
 pub struct SignIns {
@@ -36,28 +29,6 @@ pub struct SignIns {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct TokenFile(pub PathBuf);
-
-impl Account {
-    /// `None` while the workout could be anyone's.
-    pub fn of(athlete: Option<&AthleteName>, household: &[AthleteName]) -> Option<Self> {
-        let is_alone = match household {
-            [] => athlete.is_none(),
-            [only] => athlete.is_none_or(|athlete| athlete == only),
-            _ => false,
-        };
-        let athlete = athlete.or(household.first().filter(|_| is_alone)).cloned();
-        (is_alone || athlete.is_some()).then_some(Self { athlete, is_alone })
-    }
-
-    /// For the end of a command.
-    pub fn flag(&self) -> String {
-        match self.athlete.as_ref().filter(|_| !self.is_alone).map(AthleteName::as_str) {
-            None => String::new(),
-            Some(name) if name.chars().all(char::is_alphanumeric) => format!(" --athlete {name}"),
-            Some(name) => format!(" --athlete='{}'", name.replace('\'', r"'\''")),
-        }
-    }
-}
 
 impl SignIns {
     /// `None` with no path and no home folder.

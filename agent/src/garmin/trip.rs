@@ -11,7 +11,7 @@ use spotter_model::gym::GarminUpload;
 use spotter_model::recording::Recording;
 use spotter_provider::{Failure, RemoteId};
 
-use super::passage::{Passage, Stage, is_same_workout};
+use crate::passage::{Passage, Stage, is_same_workout};
 use crate::settings::{Mode, Policy};
 use crate::storage::{Outbox, Parcel};
 

@@ -12,7 +12,7 @@ use spotter_model::gym::Delivery;
 use tokio::sync::watch;
 use tokio::task::spawn_blocking;
 
-use super::Relay;
+use crate::relay::Relay;
 use crate::storage::Outbox;
 
 /// How often what the relay turned down is offered again.

@@ -17,7 +17,7 @@ use tokio::time::timeout;
 
 use super::{Request, Response, read_line, write_line};
 use crate::control::{Ask, Handle};
-use crate::link::Relay;
+use crate::relay::Relay;
 use crate::settings::Settings;
 use crate::storage::{DataDir, Which};
 

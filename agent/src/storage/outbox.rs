@@ -18,7 +18,7 @@ use tokio::sync::watch;
 
 pub use self::garmin::{Parcel, Which};
 use super::data_dir::{load_json, read_at_most, save, save_json};
-use crate::garmin::Passage;
+use crate::passage::Passage;
 
 const KEEP_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
 const RECEIPT: &str = "receipt.json";

@@ -41,3 +41,9 @@ pub(crate) fn intensity(intensity: spotter_model::workout::Intensity) -> typedef
         Cooldown => typedef::Intensity::COOLDOWN,
     }
 }
+
+/// Added to watts. Smaller values are percent of threshold power.
+pub(crate) const WATTS_OFFSET: u32 = 1000;
+
+/// Added to beats a minute. Smaller values are percent of the highest heart rate.
+pub(crate) const BPM_OFFSET: u32 = 100;

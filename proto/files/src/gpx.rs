@@ -6,10 +6,10 @@ use quick_xml::events::BytesStart;
 use spotter_model::Kph;
 use spotter_model::activity::{About, ActivityType, Point, Position};
 
-use crate::history::draft::{Draft, pause_between};
-use crate::history::markup::{self, Content, Visitor, attribute};
-use crate::history::moment::{Moment, Period};
-use crate::history::{Contents, Unreadable, bounds, naming, outcome};
+use crate::contents::draft::{Draft, pause_between};
+use crate::contents::markup::{self, Content, Visitor, attribute};
+use crate::contents::moment::{Moment, Period};
+use crate::contents::{Contents, Unreadable, bounds, naming, outcome};
 
 /// A track that starts this long after the one before is another activity.
 const APART_S: u32 = 4 * 3600;

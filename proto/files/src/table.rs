@@ -21,9 +21,9 @@ mod words;
 use std::borrow::Cow;
 
 use self::sheet::Sheet;
-use crate::history::{Contents, MAX_WARNINGS, Options, Unreadable};
+use crate::contents::{Contents, MAX_WARNINGS, Options, Unreadable};
 use crate::text;
-use crate::workout::warnings::Warnings;
+use crate::warnings::Warnings;
 
 pub const MAX_BYTES: usize = 32 << 20;
 pub const MAX_ROWS: usize = 100_000;

@@ -8,7 +8,6 @@ mod draft;
 pub(crate) mod fit;
 mod number;
 mod shape;
-pub(crate) mod warnings;
 mod zwo;
 
 use std::fmt::Display;
@@ -18,9 +17,9 @@ use spotter_model::words;
 use spotter_model::workout::{Thresholds, Workout};
 
 use self::draft::Draft;
-use self::warnings::Warnings;
 use crate::fit::container::is_fit;
 use crate::text;
+use crate::warnings::Warnings;
 
 /// The largest file that [`read`] takes.
 pub const MAX_BYTES: usize = 1 << 20;

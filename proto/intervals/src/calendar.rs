@@ -15,9 +15,9 @@ use spotter_provider::{Failure, RemoteId};
 
 pub use self::losses::{losses, needs_threshold_pace};
 use self::steps::HeartScale;
+use crate::access::Area;
 use crate::client::found;
 use crate::history::day;
-use crate::oauth::Area;
 use crate::write::Fields;
 use crate::{Client, sports};
 

@@ -8,11 +8,11 @@ use http::Method;
 use http::header::{AUTHORIZATION, CONTENT_TYPE};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use spotter_provider::Failure;
 use spotter_provider::http::{Answer, secret_header};
-use spotter_provider::{Failure, Secret};
 
 use crate::Service;
-use crate::oauth::Area;
+use crate::access::{Area, Credential};
 
 /// Clones share what they know of the quota.
 #[derive(Clone, Debug)]
@@ -20,15 +20,6 @@ pub struct Client {
     service: Service,
     credential: Credential,
     quota: Arc<Mutex<Option<Quota>>>,
-}
-
-/// Neither kind expires or rotates. It serialises in the clear, for whoever seals it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Credential {
-    ApiKey(Secret),
-    /// From [`Service::exchange`].
-    AccessToken(Secret),
 }
 
 /// How many more requests are allowed. All athletes of an OAuth app share one quota.

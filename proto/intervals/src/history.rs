@@ -18,8 +18,8 @@ use spotter_provider::http::MAX_ANSWER_BYTES;
 use spotter_provider::{Failure, RemoteId};
 
 use crate::Client;
+use crate::access::Area;
 use crate::client::found;
-use crate::oauth::Area;
 
 impl Client {
     /// Whose credential this is. One request, which makes it the test of a new key.

@@ -4,6 +4,7 @@
 //! and a `Calendar`. Each of its writes is safe to repeat, is read back, and gives the ways in which intervals.icu's
 //! copy differs from what was meant, since it accepts much in silence.
 
+mod access;
 mod calendar;
 mod client;
 mod history;
@@ -12,10 +13,11 @@ mod service;
 mod sports;
 mod write;
 
-pub use self::calendar::{losses, needs_threshold_pace};
-pub use self::client::{Client, Credential, Quota};
-pub use self::service::{Pacer, Service};
-pub use self::write::{ActivityEdit, NewGear, Reported, Upload, Uploaded, WellnessEdit, Written};
+pub use access::Credential;
+pub use calendar::{losses, needs_threshold_pace};
+pub use client::{Client, Quota};
+pub use service::{Pacer, Service};
+pub use write::{ActivityEdit, NewGear, Reported, Upload, Uploaded, WellnessEdit, Written};
 
 /// The `source` of wellness, and of an activity whose maker is unknown. An imported CSV of theirs has the same.
 pub const SOURCE: &str = "intervals.icu";

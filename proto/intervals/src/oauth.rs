@@ -7,6 +7,7 @@ use spotter_files::history::exported;
 use spotter_provider::http::encode;
 use spotter_provider::{Failure, RemoteId, Secret};
 
+pub use crate::access::Area;
 use crate::{Credential, Service};
 
 #[derive(Clone, Debug)]
@@ -26,16 +27,6 @@ pub struct Grant {
 /// What the athlete left ticked, such as `ACTIVITY:READ`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Scopes(pub Vec<String>);
-
-/// What a scope is about. We ask to write in each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Area {
-    Activity,
-    Wellness,
-    Calendar,
-    /// The profile, thresholds and gear.
-    Settings,
-}
 
 impl Service {
     /// The athlete comes back to `redirect_uri` with `state`, and `code` or `error`. The caller checks `state`.
@@ -83,19 +74,5 @@ impl Scopes {
     /// What we asked for and were not given.
     pub fn missing(&self) -> Vec<String> {
         Area::ALL.into_iter().filter(|area| !self.may_write(*area)).map(|area| area.scope(true)).collect()
-    }
-}
-
-impl Area {
-    const ALL: [Self; 4] = [Self::Activity, Self::Wellness, Self::Calendar, Self::Settings];
-
-    pub(crate) fn scope(self, writes: bool) -> String {
-        let area = match self {
-            Self::Activity => "ACTIVITY",
-            Self::Wellness => "WELLNESS",
-            Self::Calendar => "CALENDAR",
-            Self::Settings => "SETTINGS",
-        };
-        format!("{area}:{}", if writes { "WRITE" } else { "READ" })
     }
 }

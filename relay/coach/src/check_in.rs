@@ -4,7 +4,7 @@ use spotter_science::calendar::{days_between, days_ending};
 use spotter_science::load::LoadMethod;
 
 use crate::Situation;
-use crate::anomaly::{AnomalyKind, AnomalyState};
+use crate::anomaly_log::{AnomalyKind, AnomalyState};
 use crate::readiness::Level;
 
 const MOST_QUESTIONS: usize = 5;
@@ -116,7 +116,7 @@ mod tests {
     use spotter_model::activity::ActivityType;
 
     use crate::RedFlag;
-    use crate::anomaly::AnomalyState;
+    use crate::anomaly_log::AnomalyState;
     use crate::goal::{Goal, RaceKind};
     use crate::program::{Phase, Program, Week};
     use crate::report::Raised;

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use spotter_science::calendar::monday_of;
 
-use crate::gates::{Finding, Review};
+use crate::finding::Finding;
+use crate::gates::Review;
 use crate::session::{Session, SessionId};
 use crate::{PlanChange, Restrictions, Situation};
 

@@ -1,14 +1,15 @@
 //! Runs, rides and swims, built to a length.
 
-mod pace;
+mod basis;
 
 use jiff::civil::Date;
 use spotter_model::Sport;
 use spotter_model::activity::ActivityType;
 use spotter_model::workout::{Block, Intensity, Step, StepEnd, Workout};
 
-pub use self::pace::{BELT_LIMIT, Basis, Pace};
+pub use self::basis::{BELT_LIMIT, Basis};
 use crate::Situation;
+pub use crate::pace::Pace;
 use crate::session::{Kind, PlanSport, Session};
 
 /// The seconds of running and of walking, for each stage on the way to running without a break.

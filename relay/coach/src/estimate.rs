@@ -5,7 +5,7 @@ use spotter_model::workout::{Intensity, Step, StepEnd, Target, Workout};
 use spotter_model::{Kph, Meters, Sport, Watts};
 use spotter_science::training::Settings;
 
-use crate::endurance::Pace;
+use crate::pace::Pace;
 use crate::session::{Kind, PlanSport, PlannedSets, Session};
 
 /// Stand-ins for an athlete of whom nothing is known.

@@ -10,12 +10,12 @@ mod rhythm;
 use std::collections::BTreeSet;
 
 use jiff::civil::Date;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use spotter_model::text::excerpt;
 use spotter_science::calendar::{monday_of, shift};
 
 pub(crate) use self::load::most_week_load;
+pub use crate::finding::Finding;
 use crate::outlook::Outlook;
 use crate::session::{Session, SessionId};
 use crate::{Plan, PlanChange, Situation};
@@ -33,12 +33,6 @@ pub struct Review {
     pub grounding: Vec<Finding>,
     /// The checks that could not run, and why.
     pub unchecked: Vec<Finding>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Finding {
-    pub code: String,
-    pub message: String,
 }
 
 /// A change under review.

@@ -1,6 +1,7 @@
 //! What the coach knows of an athlete, and the rules for changing it. No I/O: the day is an argument.
 
 pub mod anomaly;
+mod anomaly_log;
 pub mod availability;
 pub mod brief;
 pub mod check_in;
@@ -10,19 +11,24 @@ pub mod delivery;
 pub mod endurance;
 pub mod estimate;
 pub mod exercises;
+mod finding;
 pub mod freshness;
 pub mod gates;
 pub mod goal;
 pub mod injury;
+mod lift_choices;
 pub mod lifts;
 pub mod live;
+mod match_answers;
 pub mod matching;
 pub mod memory;
 pub mod methodology;
 pub mod outlook;
+mod pace;
 pub mod plan;
 pub mod prescription;
 pub mod program;
+pub mod races;
 pub mod readiness;
 pub mod recovery;
 pub mod reference;

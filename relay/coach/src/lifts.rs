@@ -1,8 +1,6 @@
 //! What the athlete lifts. It is worked out from the sets on record whenever it is asked for, so it follows a late
 //! import or a retraction by itself.
 
-mod choices;
-
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use jiff::civil::Date;
@@ -12,8 +10,9 @@ use spotter_science::calendar::{days_between, days_ending};
 use spotter_science::strength::one_rep_max;
 use spotter_science::training::Entry;
 
-pub use self::choices::{Choice, Choices, LiftChange, Refusal};
+pub use self::change::{LiftChange, Refusal};
 use crate::exercises::{self, Exercise, LiftKey, Site};
+pub use crate::lift_choices::{Choice, Choices, Verdict};
 use crate::session::{Kind, PlanSport};
 use crate::{Limit, Situation};
 
@@ -78,14 +77,6 @@ words! {
         SelfReported = "self_reported",
         Given = "given",
         Progression = "progression",
-    }
-}
-
-words! {
-    pub enum Verdict {
-        Pending = "pending",
-        Approved = "approved",
-        Declined = "declined",
     }
 }
 
@@ -257,5 +248,6 @@ fn mean(reps: &[u32]) -> Option<f64> {
     (!reps.is_empty()).then(|| reps.iter().copied().map(f64::from).sum::<f64>() / reps.len() as f64)
 }
 
+mod change;
 #[cfg(test)]
 mod tests;

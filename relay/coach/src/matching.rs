@@ -8,10 +8,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::civil::Date;
 use spotter_model::ActivityId;
 use spotter_model::activity::ActivityType;
-use spotter_science::calendar::{Days, days_between, shift};
+use spotter_science::calendar::{ALL_DAYS, Days, days_between, shift};
 use spotter_science::training::Entry;
 
-pub use self::answers::{Answers, Refusal};
+pub use self::answers::Refusal;
+pub use crate::match_answers::Answers;
 use crate::session::{Session, SessionId};
 use crate::{Limit, Plan, Situation};
 
@@ -68,6 +69,13 @@ struct Certain<'a> {
 }
 
 impl<'a> Situation<'a> {
+    /// The sessions still to be done, from today on, that are ruled out.
+    pub fn barred_sessions(&self) -> Vec<Matched<'a>> {
+        let mut ahead = self.matching(&(self.today()..=*ALL_DAYS.end())).sessions;
+        ahead.retain(|it| it.standing.is_open() && self.bar(it.session).is_some());
+        ahead
+    }
+
     pub fn matching(&self, days: &Days) -> Matching<'a> {
         self.matching_in(self.plan, days)
     }

@@ -1,5 +1,7 @@
 //! The one plan, and a change to it.
 
+mod program;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -8,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 use spotter_science::calendar::{Days, shift};
 
-use crate::program::Program;
+pub use self::program::{MOST_WEEKS, Phase, Program, Setup, Week};
 use crate::session::{Session, SessionId};
 
 /// Some fourteen years of training every day. The oldest give way.

@@ -4,7 +4,7 @@ use spotter_model::activity::ActivityType;
 use spotter_model::text::excerpt;
 use spotter_science::calendar::{days_between, days_ending, monday_of, shift};
 
-use crate::goal::FitnessGap;
+use crate::races::FitnessGap;
 use crate::{Limit, Situation};
 
 /// Of the weeks before a race, those in which fitness grows: the others are recovery, taper and lag.

@@ -4,7 +4,7 @@ use spotter_model::words;
 use spotter_science::calendar::{days_between, days_ending, shift};
 use spotter_science::numbers::{interpolate, mean};
 
-use crate::program::Phase;
+use crate::plan::Phase;
 use crate::readiness::Level;
 use crate::{Limit, Situation};
 

@@ -7,14 +7,14 @@ use spotter_model::activity::{ActivityType, StrengthSet};
 use spotter_model::workout::Thresholds;
 use spotter_model::{ActivityId, Kph, WorkoutId};
 use spotter_science::Training;
-use spotter_science::calendar::{ALL_DAYS, Days, days_ending, monday_of, shift};
+use spotter_science::calendar::{Days, days_ending, monday_of, shift};
 use spotter_science::training::{Entry, Settings};
 
-use crate::anomaly::AnomalyLog;
+use crate::anomaly_log::AnomalyLog;
 use crate::estimate::{Estimate, Yardstick};
 use crate::goal::Goals;
-use crate::lifts::Choices;
-use crate::matching::{Answers, Matched};
+use crate::lift_choices::Choices;
+use crate::match_answers::Answers;
 use crate::memory::Memory;
 use crate::restrictions::Bar;
 use crate::session::{Gait, PlanSport, Session};
@@ -107,13 +107,6 @@ impl<'a> Situation<'a> {
             sports.insert(ActivityType::Run);
         }
         sports
-    }
-
-    /// The sessions still to be done, from today on, that are ruled out.
-    pub fn barred_sessions(&self) -> Vec<Matched<'a>> {
-        let mut ahead = self.matching(&(self.today()..=*ALL_DAYS.end())).sessions;
-        ahead.retain(|it| it.standing.is_open() && self.bar(it.session).is_some());
-        ahead
     }
 
     pub fn capacity(&self, sport: ActivityType) -> Option<Capacity<'a>> {

@@ -6,7 +6,8 @@ use spotter_model::activity::ActivityType::{self, Cycle, Run, Strength, Swim};
 use spotter_model::workout::{Block, Intensity, Step, StepEnd};
 use spotter_science::calendar::{days_ending, shift};
 
-use crate::endurance::{Pace, Recipe};
+use crate::endurance::Recipe;
+use crate::pace::Pace;
 use crate::readiness::{Level, Readiness};
 use crate::recovery::Layoff;
 use crate::session::{Kind, PlanSport, Session, SessionId};

@@ -14,11 +14,13 @@ use spotter_science::calendar::shift;
 use spotter_science::training::{Entry, Inputs};
 use spotter_science::{DatedThresholds, Digest, Figures, Training, WellnessLog};
 
-use crate::anomaly::AnomalyLog;
+use crate::anomaly_log::AnomalyLog;
 use crate::goal::Goals;
 use crate::injury::{Mention, MentionKind, News, Source};
-use crate::lifts::{self, Choices, LiftChange};
-use crate::matching::{Answers, Refusal};
+use crate::lift_choices::Choices;
+use crate::lifts::{self, LiftChange};
+use crate::match_answers::Answers;
+use crate::matching::Refusal;
 use crate::memory::Memory;
 use crate::session::{PlanSport, Session, SessionId};
 use crate::situation::Activities;

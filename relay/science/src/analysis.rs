@@ -5,23 +5,23 @@
 
 mod aerobic;
 mod efforts;
-pub(crate) mod figures;
 mod guess;
 mod heart;
 pub(crate) mod pacing;
-pub(crate) mod reps;
 
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
-use spotter_model::activity::{ActivityType, Dynamics, Session};
-use spotter_model::workout::Intensity;
+use spotter_model::activity::{ActivityType, Session};
 use spotter_model::{Bpm, Celsius, Kcal, Kph, Meters, Millis, Watts};
 
 pub use self::aerobic::{aerobic_output, decoupling_pct, output_and_heart_rate, steady_seconds};
 pub use self::guess::guess_type;
 use crate::believable::{self, within};
+pub use crate::figures::{Figures, LapFigures};
+pub use crate::hrv::Hrv;
 use crate::intervals::{Intervals, RepSet};
-use crate::{Histogram, Series, energy, hrv, power};
+use crate::numbers::round;
+use crate::{Histogram, Series, energy, figures, hrv, power};
 
 /// The distances of [`Digest::best_efforts`]. Those from 400 m to 5 km also serve critical speed.
 pub const EFFORT_DISTANCES: [Meters; 9] = [
@@ -100,12 +100,6 @@ fn digest(session: &Session, series: &Series) -> Digest {
     digest
 }
 
-pub(crate) fn round(value: f64, decimals: i32) -> f64 {
-    let scale = 10f64.powi(decimals);
-    // Adding zero turns -0 into 0.
-    (value * scale).round() / scale + 0.0
-}
-
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Analysis {
     pub digest: Digest,
@@ -168,28 +162,6 @@ pub struct Digest {
     pub anaerobic_effect: Option<f64>,
 }
 
-/// Of a whole activity or a stretch of it, without pauses.
-#[skip_serializing_none]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Figures {
-    pub timer_s: u32,
-    /// With pauses, so never under `timer_s`.
-    pub elapsed_s: u32,
-    pub distance: Option<Meters>,
-    pub ascent: Option<Meters>,
-    pub mean_heart_rate: Option<Bpm>,
-    pub max_heart_rate: Option<Bpm>,
-    /// Revolutions a minute on a bike; steps of both feet a minute on foot.
-    pub mean_cadence: Option<f64>,
-    pub mean_power: Option<Watts>,
-    pub max_power: Option<Watts>,
-    /// Over the seconds that have a power reading.
-    pub work_kj: Option<f64>,
-    #[serde(skip_serializing_if = "Dynamics::is_empty")]
-    pub dynamics: Dynamics,
-}
-
 /// The fastest stretch of one distance.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Effort {
@@ -224,30 +196,4 @@ pub struct Detail {
     pub hrv: Option<Hrv>,
     /// By the device's thermometer, which a body warms.
     pub temperature: Option<Celsius>,
-}
-
-#[skip_serializing_none]
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct LapFigures {
-    pub name: Option<String>,
-    pub intensity: Option<Intensity>,
-    pub figures: Figures,
-}
-
-/// From beat-to-beat intervals during the activity, after artefacts are rejected.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Hrv {
-    pub beats: u32,
-    pub rejected_pct: f64,
-    /// `None` when too many were rejected.
-    pub rmssd: Option<Millis>,
-    pub sdnn: Option<Millis>,
-}
-
-impl Figures {
-    /// Distance over timer time, so that the three agree. Under a metre it would be only noise.
-    pub fn speed(&self) -> Option<Kph> {
-        let distance = self.distance.filter(|distance| distance.0 >= 1.0 && self.timer_s > 0)?;
-        Some(Kph::from_mps(distance.0 / f64::from(self.timer_s)))
-    }
 }

@@ -5,7 +5,8 @@ use std::ops::Range;
 use spotter_model::activity::Session;
 use spotter_model::{Grade, Meters};
 
-use crate::series::{Series, running_total};
+use crate::numbers::running_total;
+use crate::series::Series;
 use crate::stretch::{Measure, Stretch, Trend, change_pct};
 
 /// For grades that are exactly at a limit.

@@ -9,8 +9,8 @@ use spotter_model::workout::{Intensity, StepEnd, Thresholds};
 use spotter_model::{Grade, words};
 
 pub use self::asked::{Aim, Asked, Quantity};
-use crate::analysis::figures::all_lap_seconds;
 use crate::analysis::pacing::{POWER_MARGIN, SPEED_MARGIN, TARGET_REACH_S};
+use crate::figures::all_lap_seconds;
 use crate::series::{Channel, Series, mean};
 use crate::stretch::Stretch;
 

@@ -6,12 +6,13 @@ mod windows;
 
 use std::ops::RangeInclusive;
 
+use serde::{Deserialize, Serialize};
 use spotter_model::Millis;
 
 pub use self::dfa::alpha1;
 pub use self::threshold::{AEROBIC_ALPHA1, AerobicThreshold, HARD_ALPHA1};
 pub use self::windows::{Beats, Reading, WINDOW_S, Window};
-use crate::analysis::{Hrv, round};
+use crate::numbers::round;
 use crate::series::mean;
 
 const INTERVAL_MS: RangeInclusive<f64> = 270.0..=2000.0;
@@ -65,4 +66,14 @@ pub fn sdnn(beats: &[Option<Millis>]) -> Option<Millis> {
     let kept = || beats.iter().flatten().map(|interval| interval.0);
     let (centre, count) = (mean(kept())?, kept().count());
     (count > 1).then(|| Millis((kept().map(|ms| (ms - centre).powi(2)).sum::<f64>() / (count - 1) as f64).sqrt()))
+}
+
+/// From beat-to-beat intervals during the activity, after artefacts are rejected.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Hrv {
+    pub beats: u32,
+    pub rejected_pct: f64,
+    /// `None` when too many were rejected.
+    pub rmssd: Option<Millis>,
+    pub sdnn: Option<Millis>,
 }

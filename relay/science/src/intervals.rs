@@ -7,9 +7,9 @@ use serde_with::skip_serializing_none;
 use spotter_model::activity::Session;
 use spotter_model::{Bpm, Kph, Meters, Watts};
 
-pub use crate::analysis::reps::FoundBy;
-use crate::analysis::{reps, round};
-use crate::numbers::{mean, median};
+use crate::numbers::{mean, median, round};
+use crate::reps;
+pub use crate::reps::FoundBy;
 use crate::series::{Series, stretches};
 use crate::stretch::{Measure, Stretch, Trend, change_pct};
 

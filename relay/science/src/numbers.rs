@@ -68,3 +68,19 @@ pub fn interpolate(points: impl IntoIterator<Item = (f64, f64)>, x: f64) -> Opti
     }
     before.map(|(_, y)| y)
 }
+
+pub(crate) fn round(value: f64, decimals: i32) -> f64 {
+    let scale = 10f64.powi(decimals);
+    // Adding zero turns -0 into 0.
+    (value * scale).round() / scale + 0.0
+}
+
+/// The sum before each value, and then the total.
+pub(crate) fn running_total(values: impl Iterator<Item = f64>) -> Vec<f64> {
+    let mut total = 0.0;
+    let totals = std::iter::once(0.0).chain(values).map(|value| {
+        total += value;
+        total
+    });
+    totals.collect()
+}

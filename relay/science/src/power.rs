@@ -2,7 +2,8 @@
 
 use spotter_model::Watts;
 
-use crate::series::{Series, mean, running_total};
+use crate::numbers::running_total;
+use crate::series::{Series, mean};
 
 const ROLLING_S: usize = 30;
 

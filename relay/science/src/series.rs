@@ -5,6 +5,7 @@ mod clock;
 mod motion;
 mod pulse;
 mod route;
+mod terrain;
 
 use std::ops::{Range, RangeInclusive};
 
@@ -14,6 +15,7 @@ pub use self::channel::Channel;
 use self::clock::Clock;
 use self::motion::Motion;
 pub use self::route::Route;
+use self::terrain::Terrain;
 pub(crate) use crate::numbers::mean;
 use crate::{believable, grade};
 
@@ -64,12 +66,12 @@ impl Series {
         let Motion { distance, speed, carried } = Motion::of(session, &clock, &stated_speed, &cadence);
         let incline = channel(believable::INCLINE, |point| Some(point.incline?.0 / 100.0));
         let terrain = if !incline.is_empty() {
-            grade::Terrain::of_belt(incline, &distance)
+            Terrain::of_belt(incline, &distance)
         } else if session.about.indoor == Some(true) || session.about.kind == Some(ActivityType::Swim) {
-            grade::Terrain::default()
+            Terrain::default()
         } else {
             let altitude = channel(believable::ALTITUDE, |point| Some(point.altitude?.0));
-            grade::Terrain::of_ground(&altitude, &distance, &clock.at_s)
+            Terrain::of_ground(&altitude, &distance, &clock.at_s)
         };
         let flat_speed = match session.about.kind.is_some_and(ActivityType::is_on_foot) {
             true => terrain.flat_speed(&speed),
@@ -139,16 +141,6 @@ impl Series {
     pub fn ascent_in(&self, seconds: Range<usize>) -> Option<f64> {
         Some(self.ascent.get(seconds.end)? - self.ascent.get(seconds.start)?)
     }
-}
-
-/// The sum before each value, and then the total.
-pub(crate) fn running_total(values: impl Iterator<Item = f64>) -> Vec<f64> {
-    let mut total = 0.0;
-    let totals = std::iter::once(0.0).chain(values).map(|value| {
-        total += value;
-        total
-    });
-    totals.collect()
 }
 
 /// The upper of the middle two, where there are two.

@@ -5,9 +5,9 @@ use std::ops::Range;
 use spotter_model::activity::Session;
 
 use crate::Series;
-use crate::analysis::reps::LONGEST_RECOVERY_S;
 use crate::believable::STOPPED_MPS;
 use crate::intervals::Rep;
+use crate::reps::LONGEST_RECOVERY_S;
 
 const SHORTEST_S: u32 = 5;
 /// A stop this soon after the last rep is its recovery.

@@ -5,8 +5,8 @@ use std::ops::Range;
 use spotter_model::activity::{ActivityType, Session, Stated};
 use spotter_model::{Kph, words};
 
-use crate::analysis::{Figures, figures};
 use crate::believable::STOPPED_MPS;
+use crate::figures::{self, Figures};
 use crate::series::{Channel, Series, mean};
 
 #[derive(Clone, Debug, PartialEq)]

@@ -5,8 +5,9 @@ use std::ops::{Range, RangeInclusive};
 use spotter_model::{Bpm, Kph, Watts};
 
 use crate::analysis::{Effort, POWER_SECONDS};
+use crate::numbers::running_total;
 use crate::power::FtpTest;
-use crate::series::{Channel, running_total};
+use crate::series::Channel;
 use crate::vdot::Vdot;
 use crate::{Digest, Series};
 

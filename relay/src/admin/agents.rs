@@ -6,8 +6,9 @@ use spotter_model::{AgentId, AthleteName};
 use super::{label, the_one};
 use crate::Relay;
 use crate::auth::{new_id, new_secret};
+use crate::certificate::Certificate;
 use crate::directory::{Agent, Directory};
-use crate::server::{Certificate, link_url};
+use crate::relay::link_url;
 use crate::store::Code;
 use crate::under_way::UnderWay;
 

@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use crate::relay::lock;
+use crate::lock::lock;
 
 /// When this many are being counted, a new key is refused until one's period ends.
 const MOST_KEYS: usize = 20_000;

@@ -235,7 +235,7 @@ pub async fn agent(relay: &Relay, command: AgentCommand) -> anyhow::Result<Vec<S
 /// In a cluster, this folder may be no serving relay's.
 async fn hear_of_workouts(relay: &Relay) -> anyhow::Result<()> {
     match &relay.shared.agents.across {
-        Some(across) => across.listen_briefly(&relay.shared).await,
+        Some(across) => across.listen_briefly(&relay.shared.agents, relay.shared.watch_directory()).await,
         None => Ok(()),
     }
 }

@@ -6,9 +6,9 @@ use anyhow::ensure;
 use spotter_model::AthleteId;
 use spotter_model::text::printable;
 
-use crate::coaching::{Proposal, ProposalId, ProposalKind, State};
+use crate::coaching::State;
 use crate::delivery::{Outcome, Progress, run_by_itself, see_through};
-use crate::logbook::Records;
+use crate::logbook::{Proposal, ProposalId, ProposalKind, Records};
 use crate::relay::Shared;
 
 /// For a serving relay to make its try.

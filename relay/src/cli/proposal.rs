@@ -8,8 +8,8 @@ use spotter_model::{AthleteId, AthleteName};
 
 use super::{Whose, delivery};
 use crate::Relay;
-use crate::coaching::{self, Approver, Proposal, ProposalId, ProposalKind, State};
-use crate::logbook::Records;
+use crate::coaching::{self, Approver, State};
+use crate::logbook::{Proposal, ProposalId, ProposalKind, Records};
 use crate::store::until_not_overtaken;
 
 #[derive(Subcommand)]

@@ -11,11 +11,11 @@ use spotter_model::AthleteId;
 use spotter_model::gym::Refusal;
 use spotter_science::Training;
 
+use super::State;
 use super::proposal::gate;
-use super::{Change, Decision, Proposal, ProposalId, ProposalKind, Receipt, State};
 use crate::auth::{COMMAND_LINE, WEB_PAGE};
-use crate::logbook::{Draft, Logbook, Records};
-use crate::relay::Shared;
+use crate::logbook::{Change, Decision, Logbook, Proposal, ProposalId, ProposalKind, Receipt, Records, Version};
+use crate::relay::{Draft, Shared};
 use crate::store::StoreError;
 use crate::{delivery, erasure};
 
@@ -34,23 +34,6 @@ pub enum Approver<'a> {
     /// The athlete, signed in.
     Page,
     CommandLine,
-}
-
-/// Never changed by a tool.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Approvals {
-    pub clearances_in_chat: bool,
-}
-
-/// How the plan came to one of its versions. It is never rewritten.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Version {
-    pub at: Timestamp,
-    pub by: String,
-    pub proposal: ProposalId,
-    pub summary: String,
-    pub reason: Option<String>,
 }
 
 type Decided = Result<Result<Arc<Logbook>, Refusal>, StoreError>;

@@ -1,14 +1,11 @@
 //! A change that waits for the athlete's yes.
 
 use std::collections::BTreeSet;
-use std::fmt;
 use std::str::FromStr;
 
 use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_with::skip_serializing_none;
 use spotter_coach::clearance::Clearance;
 use spotter_coach::gates::Review;
 use spotter_coach::session::{Session, SessionId};
@@ -17,80 +14,18 @@ use spotter_coach::{Limit, Plan, PlanChange, Situation};
 use spotter_link::Digest;
 use spotter_model::gym::Refusal;
 use spotter_model::text::excerpt;
-use spotter_model::{AthleteId, words};
+use spotter_model::words;
 use spotter_science::Training;
 use spotter_science::calendar::monday_of;
 
-use crate::delivery::{self, Item, Order};
-use crate::logbook::Records;
+use crate::delivery;
+use crate::logbook::{Change, Decision, Preview, Proposal, ProposalId, ProposalKind, Records, WeekTotals};
 
 /// The oldest that is not open gives way, and with none the oldest.
 const MOST_KEPT: usize = 100;
 /// On each side of a preview.
 const SESSIONS_SHOWN: usize = 21;
 const REFUSALS_SHOWN: usize = 4;
-
-/// Short enough to read out.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[schemars(description = "")]
-pub struct ProposalId(String);
-
-#[skip_serializing_none]
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Proposal {
-    pub kind: ProposalKind,
-    /// Written by the relay, from the change itself.
-    pub summary: String,
-    /// Written by whoever proposed it.
-    pub reason: Option<String>,
-    pub client: String,
-    pub made_at: Timestamp,
-    pub expires_at: Timestamp,
-    /// The plan's version.
-    pub made_on: u32,
-    pub preview: Preview,
-    pub review: Review,
-    pub decision: Decision,
-}
-
-words! {
-    pub enum ProposalKind {
-        Plan = "plan",
-        Program = "program",
-        Delivery = "delivery",
-        Clearance = "clearance",
-        Erasure = "erasure",
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Change {
-    Plan(Box<PlanChange>),
-    Delivery(Box<Order>),
-    Clearance(Clearance),
-    /// Of the whole account. The summary has the counts of what goes.
-    Erasure {
-        athlete: AthleteId,
-        summary: String,
-    },
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Decision {
-    Awaited(Change),
-    Approved(Receipt),
-    Rejected { at: Timestamp, reason: Option<String> },
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Receipt {
-    pub at: Timestamp,
-    pub by: String,
-    /// Afterwards.
-    pub plan_version: u32,
-}
 
 words! {
     pub enum State {
@@ -101,30 +36,6 @@ words! {
         /// What it was made on has changed.
         Superseded = "superseded",
     }
-}
-
-/// What the athlete was shown.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Preview {
-    /// The first of the sessions that it removes or replaces, and of those that it puts in.
-    pub before: Vec<(SessionId, Session)>,
-    pub after: Vec<(SessionId, Session)>,
-    pub left_out: usize,
-    /// By Monday: before and after.
-    pub weeks: Vec<(Date, WeekTotals, WeekTotals)>,
-    /// Of a delivery, whose `before` and `after` are the calendar's.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub entries: Vec<Item>,
-}
-
-/// Of what is planned for a week, done or not.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct WeekTotals {
-    pub sessions: u32,
-    pub duration_sec: u32,
-    pub load: u32,
 }
 
 /// Runs the gates, and stores the proposal in `records`. The same change on the same plan is the same proposal.
@@ -276,25 +187,5 @@ impl WeekTotals {
         let (sessions, duration_sec, load) =
             estimates.fold((0, 0, 0.0), |(count, seconds, load), it| (count + 1, seconds + it.seconds, load + it.load));
         Self { sessions, duration_sec, load: f64::round(load) as u32 }
-    }
-}
-
-impl From<&str> for ProposalId {
-    fn from(text: &str) -> Self {
-        Self(excerpt(text.trim()).to_ascii_lowercase())
-    }
-}
-
-impl FromStr for ProposalId {
-    type Err = std::convert::Infallible;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        Ok(text.into())
-    }
-}
-
-impl fmt::Display for ProposalId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.0)
     }
 }

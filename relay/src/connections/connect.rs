@@ -10,13 +10,15 @@ use spotter_link::Digest;
 use spotter_model::{AthleteId, AthleteName};
 use spotter_provider::{Failure, Provider, RemoteId, Secret};
 
+use super::progress::Progress;
 use super::tokens::NewTokens;
-use super::{Client, Connection, Credential, Method, State, Unavailable};
+use super::{Connection, Credential, Method, State, Unavailable};
 use crate::Relay;
 use crate::auth::new_id;
-use crate::relay::{Shared, lock};
+use crate::lock::lock;
+use crate::logbook::Records;
+use crate::relay::{Client, Shared};
 use crate::store::{ConnectionKey, ConnectionRow, to_json, until_not_overtaken};
-use crate::sync::{Progress, adopt_account};
 
 const MOST_KEY_CHARS: usize = 4096;
 const FROM_ENVIRONMENT: &str = "intervals.icu is connected by INTERVALS_API_KEY: unset that and restart the relay";
@@ -71,7 +73,7 @@ impl Shared {
         if let Some(account) = &state.account {
             let adopt = || async {
                 let mut draft = self.draft(athlete).await?;
-                adopt_account(&mut draft, provider, account);
+                change_account(&mut draft, provider, account);
                 draft.commit().await
             };
             until_not_overtaken(adopt).await?;
@@ -229,5 +231,20 @@ impl State {
             uploads_since: None,
             progress: Progress::default(),
         }
+    }
+}
+
+/// The ids of another account's activities and gear mean nothing in this one.
+fn change_account(records: &mut Records, provider: Provider, account: &str) {
+    let told = records.provided.by.entry(provider).or_default();
+    if told.account.replace(account.into()).is_none_or(|before| before == account) {
+        return;
+    }
+    told.gear.clear();
+    let listed = records.activities.iter().filter(|(_, activity)| activity.remotes().any(|it| it.is_at(provider)));
+    for id in Vec::from_iter(listed.map(|(id, _)| id.clone())) {
+        let sources = records.activities.get_mut(&id).into_iter().flat_map(|activity| &mut activity.sources);
+        let remotes = sources.filter_map(|source| source.remote.as_mut()).filter(|it| it.provider == provider);
+        remotes.for_each(|remote| remote.is_of_former_account = true);
     }
 }

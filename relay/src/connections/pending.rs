@@ -12,29 +12,17 @@ use spotter_model::AthleteId;
 use spotter_provider::{Provider, Secret};
 
 use super::Login;
-use crate::auth::{Caller, Throttle, new_secret};
+use crate::auth::{Throttle, new_secret};
+use crate::directory::Caller;
 use crate::relay::Shared;
 use crate::store::{Handover, StoreError};
 
 const LIFE: Duration = Duration::from_secs(600);
-const HOUR: Duration = Duration::from_secs(3600);
-
-pub struct Pending {
-    /// Garmin locks an account out, and may block the relay's address for everyone.
-    passwords: Throttle,
-    attempts: Throttle,
-}
 
 pub enum PasswordOutcome {
     Connected,
     /// With how Garmin sent it.
     NeedsCode(String),
-}
-
-impl Default for Pending {
-    fn default() -> Self {
-        Self { passwords: Throttle::new(3, HOUR), attempts: Throttle::new(20, HOUR) }
-    }
 }
 
 impl Shared {

@@ -9,7 +9,7 @@ use spotter_provider::Failure;
 
 use super::Credential;
 use crate::auth::new_id;
-use crate::relay::lock;
+use crate::lock::lock;
 use crate::store::{ConnectionKey, Store};
 use crate::vault::Vault;
 

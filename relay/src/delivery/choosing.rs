@@ -14,11 +14,8 @@ use spotter_science::calendar::{Days, shift};
 
 pub use self::calendars::Calendars;
 pub use self::pace::TheirPace;
-use super::ledger::{Key, Placed, Stage};
-use super::order::{Action, Line, Order};
-use super::sent::Sent;
 use super::standing::{Standing, Status, Wish, Wishes, ahead, standings};
-use crate::logbook::Records;
+use crate::logbook::{Action, Key, Line, Order, Placed, Records, Sent, Stage};
 
 const USUAL_DAYS: i32 = 7;
 /// In one proposal, so that the athlete can look it over.

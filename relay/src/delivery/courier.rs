@@ -12,10 +12,10 @@ use spotter_provider::calendar::{Calendar, Entry, Journal, Marker, Placement};
 use spotter_provider::{Failure, Provider};
 
 use self::next::{Job, take_next};
-use super::ledger::{Key, Placed, Stage, Task, keys, note_placement, stop_all};
-use crate::connections::{Client, Connection, Unavailable};
-use crate::logbook::Records;
-use crate::relay::Shared;
+use super::ledger::{keys, note_placement, stop_all};
+use crate::connections::{Connection, Unavailable};
+use crate::logbook::{Key, Placed, Records, Stage, Task};
+use crate::relay::{Client, Shared};
 use crate::store::{StoreError, until_not_overtaken};
 
 /// With pauses that double from a minute, these span over eight hours.

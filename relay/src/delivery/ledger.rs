@@ -1,86 +1,21 @@
 //! What is stored of deliveries: one record for each session on each calendar, which is also the journal.
 
-use std::fmt;
 use std::str::FromStr;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
-use serde_with::skip_serializing_none;
-use spotter_coach::session::SessionId;
-use spotter_model::Kph;
 use spotter_provider::Provider;
 use spotter_provider::calendar::Placement;
 use spotter_science::calendar::shift;
 
-use super::sent::Sent;
 use super::{entry_key, is_another};
-use crate::coaching::ProposalId;
-use crate::logbook::Records;
+use crate::logbook::{Key, Placed, ProposalId, Records, Run, Sent, Stage, Task};
 
 /// After this an entry is only evidence for matching, which needs no steps or sets.
 const DAYS_KEPT_WHOLE: i32 = 14;
 /// Of the records that tell of neither an entry to come nor a session of the plan. The oldest give way.
 const MOST_SPENT: usize = 100;
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Key {
-    pub calendar: Provider,
-    pub session: SessionId,
-}
-
-#[skip_serializing_none]
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Placed {
-    /// The last that was approved for it.
-    pub proposal: ProposalId,
-    pub approved_at: Timestamp,
-    /// When it was last published.
-    pub plan_version: u32,
-    /// The provider's name for the athlete.
-    pub account: Option<String>,
-    pub task: Task,
-    pub stage: Stage,
-    /// What was last approved for the calendar.
-    pub sent: Sent,
-    /// What the provider accepted before, until that is replaced or withdrawn.
-    pub earlier: Option<Sent>,
-    /// Set before the first request, and cleared once the entry is known to be gone.
-    pub may_be_there: bool,
-    pub placement: Placement,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Task {
-    /// With the threshold pace that intervals.icu may be given if it has none.
-    Publish(Option<Kph>),
-    Withdraw,
-    /// A withdrawal, since the provider's copy differs in these ways.
-    Altered(Vec<String>),
-    /// A withdrawal, since this barred the session before it was published.
-    Barred(String),
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Stage {
-    Pending,
-    Done,
-    /// Why. Nothing more is tried unless the athlete asks.
-    Stopped(String),
-    Abandoned,
-}
-
-/// A calendar has one while any of its tasks is pending.
-#[skip_serializing_none]
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Run {
-    pub due: Timestamp,
-    /// Counted as each begins, so that one which kills the relay is not repeated for ever.
-    pub tries: u32,
-    pub failure: Option<String>,
-}
 
 impl Placed {
     /// What the provider is known to have accepted, and has not been seen to lose.
@@ -182,26 +117,5 @@ pub fn prune(records: &mut Records, today: Date) {
         for Sent { session, .. } in earlier.iter_mut().chain([sent]) {
             (session.workout, session.sets) = (None, vec![]);
         }
-    }
-}
-
-impl Key {
-    pub fn new(calendar: Provider, session: &SessionId) -> Self {
-        Self { calendar, session: session.clone() }
-    }
-}
-
-impl fmt::Display for Key {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.calendar, self.session)
-    }
-}
-
-impl FromStr for Key {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let read = |(calendar, session): (&str, &str)| Some(Self::new(calendar.parse().ok()?, &session.parse().ok()?));
-        text.split_once(':').and_then(read).ok_or("it is not a calendar and a session")
     }
 }

@@ -3,80 +3,21 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
-use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
-use serde_with::skip_serializing_none;
 use spotter_coach::Situation;
 use spotter_coach::delivery::Outgoing;
 use spotter_coach::gates::{Finding, Review};
 use spotter_coach::session::{Session, SessionId};
+use spotter_model::Kph;
 use spotter_model::gym::Refusal;
 use spotter_model::text::clock;
-use spotter_model::workout::Thresholds;
-use spotter_model::{Kph, words};
 use spotter_provider::Provider;
 use spotter_provider::calendar::Placement;
 
-use super::ledger::{Key, Placed, Run, Stage, Task, prune};
-use super::sent::Sent;
+use super::ledger::prune;
 use super::standing::{Wish, Wishes};
 use super::{Calendars, is_another, listed};
-use crate::coaching::ProposalId;
-use crate::logbook::Records;
-
-#[skip_serializing_none]
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Order {
-    pub(super) lines: Vec<Line>,
-    /// Of the calendars that it writes to.
-    pub(super) accounts: BTreeMap<Provider, Option<String>>,
-    /// The athlete's, when it was made.
-    pub(super) thresholds: Thresholds,
-    /// For intervals.icu, if it has none.
-    pub(super) threshold_speed: Option<Kph>,
-    pub(super) remarks: Vec<Finding>,
-}
-
-#[skip_serializing_none]
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Line {
-    pub key: Key,
-    pub action: Action,
-    /// The proposal that was last approved for this entry.
-    pub follows: Option<ProposalId>,
-}
-
-words! {
-    pub enum Action {
-        Publish = "publish",
-        Withdraw = "withdraw",
-        Abandon = "abandon",
-    }
-}
-
-words! {
-    pub enum Verb {
-        Publish = "publish",
-        Move = "move",
-        Replace = "replace",
-        Withdraw = "withdraw",
-        Abandon = "abandon",
-    }
-}
-
-/// One line, as the athlete is shown it.
-#[skip_serializing_none]
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Item {
-    pub key: Key,
-    pub verb: Verb,
-    pub date: Date,
-    /// Where a move starts.
-    pub from: Option<Date>,
-    pub name: String,
-    pub losses: Vec<String>,
-}
+use crate::logbook::{Action, Item, Key, Line, Order, Placed, ProposalId, Records, Run, Sent, Stage, Task, Verb};
 
 impl Order {
     /// Nothing that it was made on has changed, the plan apart.

@@ -3,10 +3,8 @@
 use jiff::Timestamp;
 use spotter_model::words;
 
-use super::ledger::Stage;
 use super::standing::{Standing, Status};
-use crate::coaching::ProposalId;
-use crate::logbook::Records;
+use crate::logbook::{ProposalId, Records, Stage};
 
 words! {
     pub enum Outcome {

@@ -7,16 +7,14 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use spotter_model::AthleteId;
-use tokio::sync::Notify;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep};
 
-use super::{Outcome, Progress, Run, courier};
-use crate::cluster::Turn;
-use crate::coaching::ProposalId;
-use crate::logbook::Logbook;
+use super::{Outcome, Progress, courier};
+use crate::logbook::{Logbook, ProposalId, Run};
 use crate::relay::Shared;
 use crate::store::{StoreError, from_json};
+use crate::turn::Turn;
 
 /// How soon a serving relay hears of another process's approval, or of a try that has fallen due.
 const POLL_PERIOD: Duration = Duration::from_secs(1);
@@ -25,9 +23,6 @@ const WATCH_PERIOD: Duration = Duration::from_millis(50);
 const DATABASE_PAUSE: Duration = Duration::from_secs(5);
 /// Others wait their turn.
 const ATHLETES_AT_ONCE: usize = 16;
-
-#[derive(Default)]
-pub struct Dispatcher(Notify);
 
 /// Never returns. Dropping it ends the work, which the next start takes up.
 pub async fn serve(shared: &Arc<Shared>) {
@@ -43,7 +38,7 @@ pub async fn serve(shared: &Arc<Shared>) {
             Some(ended) = tasks.join_next_with_id() => {
                 busy.remove(&ended.map_or_else(|panic| panic.id(), |(id, ())| id));
             }
-            () = shared.dispatcher.0.notified() => {}
+            () = shared.deliveries_due.notified() => {}
             () = sleep(POLL_PERIOD) => {}
         }
     }
@@ -71,7 +66,7 @@ pub async fn see_through(
     id: &ProposalId,
     deadline: Instant,
 ) -> Result<Arc<Logbook>, StoreError> {
-    shared.dispatcher.0.notify_one();
+    shared.deliveries_due.notify_one();
     loop {
         let logbook = shared.logbook(athlete).await?;
         if Progress::of(&logbook, id).outcome != Outcome::UnderWay || Instant::now() >= deadline {

@@ -1,7 +1,6 @@
 //! A session as a calendar is given it.
 
 use serde::{Deserialize, Serialize};
-use serde_with::skip_serializing_none;
 use spotter_coach::session::{PlannedSets, Session};
 use spotter_coach::{Situation, wording};
 use spotter_model::Bpm;
@@ -10,15 +9,7 @@ use spotter_provider::Provider;
 use spotter_provider::calendar::{Content, Entry, Lift, Marker};
 use spotter_science::training::Setting;
 
-#[skip_serializing_none]
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Sent {
-    pub session: Session,
-    /// Only those that its targets are shares of, so that a new FTP outdates no run.
-    thresholds: Thresholds,
-    threshold_hr: Option<Bpm>,
-    max_hr: Option<Bpm>,
-}
+use crate::logbook::Sent;
 
 impl Sent {
     pub fn of(now: &Situation, session: &Session) -> Self {

@@ -12,10 +12,8 @@ use spotter_provider::Provider;
 use spotter_science::Training;
 use spotter_science::calendar::{ALL_DAYS, shift};
 
-use super::ledger::{Key, Placed, Stage, Task};
-use super::sent::Sent;
 use super::{UPDATE, listed};
-use crate::logbook::Records;
+use crate::logbook::{Key, Placed, Records, Sent, Stage, Task};
 
 words! {
     pub enum Status {

@@ -1,8 +1,7 @@
 //! Sends an export as it is written. A reader that is slow slows the writer, so little is held.
 
-use std::collections::HashMap;
 use std::io::{self, Write};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use axum::Router;
@@ -18,11 +17,13 @@ use http::header::{
 use spotter_model::AthleteId;
 use tokio::sync::mpsc;
 
-use super::{Wanted, prepare};
+use super::prepare;
 use crate::Scope;
-use crate::auth::{Caller, Meter, Purpose};
-use crate::relay::{Shared, lock};
-use crate::server::Rejection;
+use crate::auth::{Meter, Purpose, Wanted};
+use crate::directory::Caller;
+use crate::edge::Rejection;
+use crate::lock::lock;
+use crate::relay::Shared;
 
 pub const EXPORT_PATH: &str = "/export";
 pub const CHUNK_BYTES: usize = 64 << 10;
@@ -34,10 +35,6 @@ const CHUNKS_AHEAD: usize = 4;
 /// For the reader to take the next bytes, and all of them.
 const SILENCE_LIMIT: Duration = Duration::from_secs(60);
 const DOWNLOAD_LIMIT: Duration = Duration::from_secs(4 * 3600);
-
-/// How many each athlete has under way.
-#[derive(Default)]
-pub struct Downloads(Mutex<HashMap<AthleteId, usize>>);
 
 struct Place {
     shared: Arc<Shared>,
@@ -96,7 +93,7 @@ pub async fn respond(shared: Arc<Shared>, caller: &Caller, wanted: &Wanted) -> R
 
 impl Place {
     fn take(shared: &Arc<Shared>, athlete: &AthleteId) -> Option<Self> {
-        let mut counts = lock(&shared.downloads.0);
+        let mut counts = lock(&shared.downloads);
         if counts.values().sum::<usize>() >= MOST_AT_ONCE || counts.get(athlete) == Some(&MOST_AN_ATHLETE) {
             return None;
         }
@@ -107,7 +104,7 @@ impl Place {
 
 impl Drop for Place {
     fn drop(&mut self) {
-        let mut counts = lock(&self.shared.downloads.0);
+        let mut counts = lock(&self.shared.downloads);
         counts.entry(self.athlete.clone()).and_modify(|count| *count -= 1);
         counts.retain(|_, count| *count > 0);
     }

@@ -1,23 +1,20 @@
 //! Imports that run in a serving relay. Each goes on if its caller goes away.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use futures_util::FutureExt;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use spotter_model::AthleteId;
-use tokio::sync::Semaphore;
 use tokio::task::JoinHandle;
 use tokio::time::interval;
 use tokio_util::sync::CancellationToken;
 
 use super::{ImportOptions, Input, Report};
-use crate::relay::{Shared, lock};
+use crate::lock::lock;
+use crate::relay::{Imports, Shared};
 use crate::store::{Handover, StoreError};
 
-/// Others wait their turn.
-const RUNNING_AT_ONCE: usize = 2;
 /// Being uploaded, waiting or running. One more is refused.
 const MOST_AN_ATHLETE: u32 = 4;
 /// How often a running import says so, for the other relays. After three that are missed it has broken off.
@@ -26,11 +23,6 @@ const REPORT_KEPT: SignedDuration = SignedDuration::from_hours(24);
 
 pub const ERASED: &str = "the account has been erased";
 
-pub struct Imports {
-    turns: Semaphore,
-    athletes: Mutex<HashMap<AthleteId, Places>>,
-}
-
 /// Of an athlete's latest import, on any relay.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -38,12 +30,6 @@ pub enum Standing {
     /// When that was last so.
     Running(Timestamp),
     Ended(Result<Box<Report>, String>),
-}
-
-#[derive(Default)]
-struct Places {
-    under_way: u32,
-    erased: CancellationToken,
 }
 
 /// One of an athlete's places.
@@ -58,12 +44,6 @@ pub struct Job {
 #[error("{MOST_AN_ATHLETE} imports are under way for this athlete; wait for one to end")]
 pub struct Busy;
 
-impl Default for Imports {
-    fn default() -> Self {
-        Self { turns: Semaphore::new(RUNNING_AT_ONCE), athletes: Mutex::default() }
-    }
-}
-
 impl Imports {
     pub async fn standing(shared: &Shared, athlete: &AthleteId) -> Result<Option<Standing>, StoreError> {
         let now = Timestamp::now();
@@ -77,11 +57,6 @@ impl Imports {
             }
             standing => standing,
         }))
-    }
-
-    /// Ends the athlete's imports.
-    pub fn forget(&self, athlete: &AthleteId) {
-        lock(&self.athletes).remove(athlete).into_iter().for_each(|places| places.erased.cancel());
     }
 
     pub fn admit(shared: &Arc<Shared>, athlete: &AthleteId) -> Result<Job, Busy> {

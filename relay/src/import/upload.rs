@@ -1,32 +1,26 @@
-//! Files by HTTP: to `/import` with a token, or to a link that `import_data` gave out.
+//! Spools what is uploaded to the disk, and imports it. The routes are in `web/upload.rs`.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use axum::body::{Body, Bytes};
-use axum::extract::rejection::QueryRejection;
-use axum::extract::{DefaultBodyLimit, FromRequest, Multipart, Path, Query, Request, State};
-use axum::response::{IntoResponse, Response};
-use axum::routing::post;
-use axum::{Json, Router};
+use axum::extract::{FromRequest, Multipart};
+use axum::response::IntoResponse;
 use futures_util::{Stream, StreamExt};
-use http::header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE, HeaderName};
-use http::{HeaderMap, StatusCode};
-use jiff::Timestamp;
+use http::StatusCode;
 use serde::Deserialize;
 use spotter_files::history::{DateOrder, Options, Units};
-use spotter_link::Digest;
 use spotter_model::UnknownWord;
 use spotter_model::text::excerpt;
 use tokio::io::AsyncWriteExt;
 use tokio_util::sync::CancellationToken;
 
 use super::jobs::ERASED;
-use super::{ImportOptions, Imports, Input, Report, Spelling};
-use crate::auth::{Caller, Meter, Purpose, bearer};
-use crate::relay::{REFRESH_LIMIT, Shared};
-use crate::server::Rejection;
-use crate::{Scope, web};
+use super::{ImportOptions, Input, Report, Spelling};
+use crate::auth::Meter;
+use crate::directory::Caller;
+use crate::edge::{Rejection, short_text};
+use crate::relay::{Imports, Shared};
 
 pub const IMPORT_PATH: &str = "/import";
 /// Of one request. A larger export goes in by the command line, or in parts.
@@ -40,7 +34,7 @@ const UPLOAD_LIMIT: Duration = Duration::from_secs(4 * 3600);
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
-struct Settings {
+pub struct Settings {
     /// Only for the report.
     name: Option<String>,
     #[serde(alias = "date_order")]
@@ -50,73 +44,6 @@ struct Settings {
     /// Never the sender's to say.
     #[serde(skip)]
     in_person: bool,
-}
-
-type Given = Result<Query<Settings>, QueryRejection>;
-
-pub fn routes(shared: Arc<Shared>) -> Router {
-    Router::new()
-        .route(IMPORT_PATH, post(by_token).put(by_token))
-        .route(&format!("{IMPORT_PATH}/{{link}}"), post(by_link).put(by_link).get(form))
-        .layer(DefaultBodyLimit::disable())
-        .with_state(shared)
-}
-
-async fn by_token(State(shared): State<Arc<Shared>>, given: Given, request: Request) -> Result<Response, Rejection> {
-    let token = bearer(request.headers()).ok_or_else(Rejection::missing_token)?;
-    let directory = shared.fresh_directory(REFRESH_LIMIT).await?;
-    let caller = shared.identify(&directory, &token, Timestamp::now()).ok_or_else(Rejection::invalid_token)?;
-    receive(shared, caller, given, request).await
-}
-
-async fn by_link(
-    State(shared): State<Arc<Shared>>,
-    Path(link): Path<String>,
-    given: Given,
-    request: Request,
-) -> Result<Response, Rejection> {
-    let caller = follow(&shared, &link).await?;
-    receive(shared, caller, given, request).await
-}
-
-/// For someone who opens the link in a browser.
-async fn form(State(shared): State<Arc<Shared>>, Path(link): Path<String>) -> Result<Response, Rejection> {
-    follow(&shared, &link).await?;
-    Ok(web::upload_page(None).await)
-}
-
-async fn follow(shared: &Shared, link: &str) -> Result<Caller, Rejection> {
-    match shared.follow_link(&Digest::of(link.as_bytes())).await? {
-        Some((caller, Purpose::Import)) => Ok(caller),
-        _ => {
-            let message = "this link is unknown or has expired; ask for a new one with import_data";
-            Err(Rejection::new(StatusCode::NOT_FOUND, "unknown_link", message))
-        }
-    }
-}
-
-async fn receive(shared: Arc<Shared>, caller: Caller, given: Given, request: Request) -> Result<Response, Rejection> {
-    if !caller.scopes.has(Scope::Write) {
-        let message = "an import needs the write scope; `spotter-relay token create --scopes write` makes such a token";
-        return Err(Rejection::new(StatusCode::FORBIDDEN, "insufficient_scope", message));
-    }
-    let Query(settings) = given.map_err(|error| bad(error.body_text()))?;
-    let headers = request.headers().clone();
-    if header(&headers, CONTENT_LENGTH).parse().is_ok_and(|length: u64| length > MAX_UPLOAD_BYTES) {
-        return Err(too_large());
-    }
-    let upload = match header(&headers, CONTENT_TYPE).starts_with("multipart/form-data") {
-        true => Upload::Form(Multipart::from_request(request, &()).await.map_err(|error| bad(error.body_text()))?),
-        false => Upload::Whole(request.into_body()),
-    };
-    let is_browser = header(&headers, ACCEPT).contains("text/html");
-    let spelling = if is_browser { Spelling::Page } else { Spelling::Arguments };
-    let report = take(&shared, &caller, settings, spelling, upload).await?;
-    let status = if report.is_success() { StatusCode::OK } else { StatusCode::UNPROCESSABLE_ENTITY };
-    Ok(match is_browser {
-        true => (status, web::upload_page(Some(report)).await).into_response(),
-        false => (status, Json(report)).into_response(),
-    })
 }
 
 /// The rest of a form from the athlete's own page.
@@ -136,12 +63,12 @@ pub async fn take_form(
     .await
 }
 
-enum Upload {
+pub enum Upload {
     Form(Multipart),
     Whole(Body),
 }
 
-async fn take(
+pub async fn take(
     shared: &Arc<Shared>,
     caller: &Caller,
     mut settings: Settings,
@@ -195,7 +122,7 @@ impl Spool<'_> {
                 Some(name) if inputs.len() < MOST_FILES => inputs.push(self.file(Some(&name), field).await?),
                 None if choices < MOST_CHOICES => {
                     let name = excerpt(field.name().unwrap_or_default());
-                    let word = self.in_time(web::short_text(field)).await?;
+                    let word = self.in_time(short_text(field)).await?;
                     settings
                         .choose(&name, &word.ok_or_else(|| bad(format!("{name}: is no file, and no short word")))?)?;
                     choices += 1;
@@ -239,15 +166,11 @@ impl Spool<'_> {
     }
 }
 
-fn header(headers: &HeaderMap, name: HeaderName) -> &str {
-    headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
-}
-
-fn bad(message: String) -> Rejection {
+pub fn bad(message: String) -> Rejection {
     Rejection::new(StatusCode::BAD_REQUEST, "bad_upload", message)
 }
 
-fn too_large() -> Rejection {
+pub fn too_large() -> Rejection {
     let message = format!("an upload may have {} GiB at most; use `spotter-relay import`", MAX_UPLOAD_BYTES >> 30);
     Rejection::new(StatusCode::PAYLOAD_TOO_LARGE, "body_too_large", message)
 }

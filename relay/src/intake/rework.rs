@@ -9,8 +9,8 @@ use spotter_science::{ANALYSIS_VERSION, Analysis};
 
 use super::arrival::analyse_typed;
 use super::combine::{combine, extend_to_whole, fuller_summary, put_in_order};
-use crate::logbook::{Calendar, Draft, Origin, Source, WorkedOut};
-use crate::relay::Shared;
+use crate::logbook::{Calendar, Origin, Source, WorkedOut};
+use crate::relay::{Draft, Shared};
 use crate::store::{StoreError, corrupt, until_not_overtaken};
 
 /// The athlete's other writes wait for no more than this many.

@@ -14,8 +14,8 @@ use tonic::{Request, Response, Status, Streaming};
 
 use super::{session, upload};
 use crate::auth::{bearer, new_secret};
+use crate::edge::Peer;
 use crate::relay::{REFRESH_LIMIT, Shared};
-use crate::server::Peer;
 
 pub const GRPC_PREFIX: &str = "/spotter.link.v1.Link/";
 

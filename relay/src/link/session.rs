@@ -10,10 +10,10 @@ use tokio::sync::watch;
 use tokio::time::{sleep_until, timeout_at};
 use tokio_util::sync::CancellationToken;
 
-use super::SharedLine;
-use super::line::{Outgoing, Serial};
+use crate::agents::{Outgoing, Serial, SharedLine};
 use crate::directory::Directory;
-use crate::relay::{Shared, lock};
+use crate::lock::lock;
+use crate::relay::Shared;
 
 /// `None` stands for a message that could not be read, which still shows that the agent is there.
 pub type Incoming = BoxStream<'static, Option<FromAgent>>;

@@ -23,8 +23,8 @@ use tonic::metadata::MetadataMap;
 use tonic::{Request, Status};
 
 use super::grpc::Service;
+use crate::edge::Rejection;
 use crate::relay::Shared;
-use crate::server::Rejection;
 
 /// The agent gives a chunk no longer.
 const CHUNK_LIMIT: Duration = Duration::from_secs(30);

@@ -11,9 +11,9 @@ use spotter_link::Digest;
 
 use crate::auth::bearer;
 use crate::directory::TokenKind;
+use crate::edge::Rejection;
 use crate::oauth::Site;
 use crate::relay::{REFRESH_LIMIT, Shared};
-use crate::server::Rejection;
 use crate::tools::{Arrival, Call};
 use crate::web::Signed;
 use crate::{Relay, TokenId};

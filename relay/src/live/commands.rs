@@ -8,7 +8,7 @@ use spotter_model::gym::Refusal;
 use tokio::sync::{Semaphore, mpsc};
 
 use super::admission::Watcher;
-use crate::link::STALE_AFTER;
+use crate::agents::STALE_AFTER;
 use crate::relay::REFRESH_LIMIT;
 use crate::tools::{self, Call, Tool};
 

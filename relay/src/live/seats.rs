@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use tokio_util::sync::CancellationToken;
 
 use crate::TokenId;
-use crate::relay::lock;
+use crate::lock::lock;
 
 const MOST_PER_TOKEN: usize = 8;
 

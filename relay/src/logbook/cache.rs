@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use spotter_model::AthleteId;
 
 use super::Logbook;
-use crate::relay::{Shared, lock};
+use crate::lock::lock;
 use crate::store::{Revisions, Store, StoreError, corrupt};
 
 /// Beyond this, the one that has gone unused the longest is dropped, and is loaded again when it is next wanted.
@@ -17,7 +17,7 @@ const MOST_KEPT: usize = 256;
 pub struct Logbooks(Mutex<HashMap<AthleteId, (Instant, Arc<Slot>)>>);
 
 #[derive(Default)]
-pub(super) struct Slot {
+pub struct Slot {
     latest: Mutex<Arc<Logbook>>,
     /// The latest that was read, and when that read began.
     revisions: tokio::sync::Mutex<Option<(Instant, Revisions)>>,
@@ -26,20 +26,15 @@ pub(super) struct Slot {
     pub writing: Arc<tokio::sync::Mutex<()>>,
 }
 
-impl Shared {
-    /// With every change that any process has made so far.
-    pub async fn logbook(&self, athlete: &AthleteId) -> Result<Arc<Logbook>, StoreError> {
-        self.logbook_at(athlete, self.store.logbook_revision(athlete).await?).await
-    }
-
+impl Logbooks {
     /// Of that revision or a later one.
-    pub async fn logbook_at(&self, athlete: &AthleteId, revision: i64) -> Result<Arc<Logbook>, StoreError> {
-        let slot = self.logbooks.slot(athlete);
+    pub async fn at(&self, store: &Store, athlete: &AthleteId, revision: i64) -> Result<Arc<Logbook>, StoreError> {
+        let slot = self.slot(athlete);
         if slot.latest().revision < revision {
             let _one_at_a_time = slot.loading.lock().await;
             let mut logbook = Logbook::clone(&slot.latest());
             if logbook.revision < revision {
-                let rows = self.store.records_since(athlete, logbook.revision).await?;
+                let rows = store.records_since(athlete, logbook.revision).await?;
                 let load = move || {
                     for (revision, row) in rows {
                         logbook.records.load(&row)?;
@@ -54,14 +49,6 @@ impl Shared {
         Ok(slot.latest())
     }
 
-    /// Fresh if the database answers within `limit`, and otherwise with all that this process has seen.
-    pub async fn best_logbook(&self, athlete: &AthleteId, limit: Duration) -> Arc<Logbook> {
-        let fresh = tokio::time::timeout(limit, self.logbook(athlete)).await.ok().and_then(Result::ok);
-        fresh.unwrap_or_else(|| self.logbooks.slot(athlete).latest())
-    }
-}
-
-impl Logbooks {
     /// From a read that began after this call did. Those who wait for one read share the next.
     pub async fn revisions(&self, store: &Store, athlete: &AthleteId) -> Result<Revisions, StoreError> {
         let (asked_at, slot) = (Instant::now(), self.slot(athlete));
@@ -76,7 +63,7 @@ impl Logbooks {
         lock(&self.0).remove(athlete);
     }
 
-    pub(super) fn slot(&self, athlete: &AthleteId) -> Arc<Slot> {
+    pub fn slot(&self, athlete: &AthleteId) -> Arc<Slot> {
         let mut slots = lock(&self.0);
         if slots.len() >= MOST_KEPT && !slots.contains_key(athlete) {
             let idle = slots.iter().filter(|(_, (_, slot))| Arc::strong_count(slot) == 1);
@@ -91,7 +78,7 @@ impl Logbooks {
 }
 
 impl Slot {
-    fn latest(&self) -> Arc<Logbook> {
+    pub fn latest(&self) -> Arc<Logbook> {
         lock(&self.latest).clone()
     }
 

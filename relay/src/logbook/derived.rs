@@ -8,7 +8,7 @@ use spotter_science::{Training, WellnessLog};
 use tokio::sync::OnceCell;
 
 use super::{Gear, Records, Wear};
-use crate::relay::lock;
+use crate::lock::lock;
 
 /// All but `training` is worked out when first asked for.
 pub struct Derived {

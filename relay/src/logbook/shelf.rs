@@ -49,7 +49,7 @@ macro_rules! shelves {
                 }
             }
 
-            fn changes(&self, before: &Self) -> Result<Vec<$crate::store::Row>, $crate::store::StoreError> {
+            pub fn changes(&self, before: &Self) -> Result<Vec<$crate::store::Row>, $crate::store::StoreError> {
                 let mut rows = vec![];
                 $(shelf::Shelf::changes(&self.$field, &before.$field, stringify!($field), &mut rows)?;)+
                 Ok(rows)

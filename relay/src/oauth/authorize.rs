@@ -8,11 +8,11 @@ use jiff::Timestamp;
 use spotter_link::Digest;
 use url::Url;
 
-use super::app::document_url;
-use super::parameters::{Fault, Parameters};
+use super::Site;
+use super::parameters::Parameters;
 use super::site::{is_resource, usual_scopes};
-use super::{App, Site};
 use crate::Scopes;
+use crate::apps::{App, Fault, document_url};
 use crate::web::{Problem, Signed};
 
 /// A request whose app is known and whose callback is that app's. Only such a one is ever redirected.

@@ -5,10 +5,10 @@ use axum::response::{IntoResponse, Redirect};
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::app::{destination, publisher};
 use super::consent::in_words;
-use super::{APPS_PATH, Grant, Site};
+use super::{APPS_PATH, Site};
 use crate::Scope;
+use crate::apps::{Grant, destination, publisher};
 use crate::web::{Frame, Posted, Section, Shown, Signed, show};
 
 #[derive(Template)]

@@ -10,10 +10,8 @@ use http::{HeaderMap, StatusCode};
 use jiff::Timestamp;
 use url::{Host, Url};
 
-use super::Grant;
-use super::app::{destination, publisher};
 use super::authorize::Asking;
-use super::parameters::Fault;
+use crate::apps::{Fault, Grant, destination, publisher};
 use crate::auth::{new_id, new_secret};
 use crate::web::{Frame, POLICY, Posted, Problem, Section, Shown, Signed, show};
 use crate::{Scope, Scopes};

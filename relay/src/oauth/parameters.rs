@@ -7,21 +7,13 @@ use axum::body::{Body, Bytes};
 use http::StatusCode;
 use http::header::RETRY_AFTER;
 
-use crate::server::Rejection;
+use crate::apps::{Fault, MAX_BYTES};
+use crate::edge::Rejection;
 
-/// Of a query, a form, a registration or a metadata document.
-pub const MAX_BYTES: usize = 16 * 1024;
 const BODY_LIMIT: Duration = Duration::from_secs(10);
 
 /// A query or a form. As RFC 6749 (section 3.1) has it, an empty value is absent and no name may come twice.
 pub struct Parameters(BTreeMap<String, String>);
-
-/// The text never quotes the request, since OAuth allows it only plain ASCII.
-#[derive(Debug, PartialEq, Eq)]
-pub struct Fault {
-    pub code: &'static str,
-    pub why: String,
-}
 
 impl Parameters {
     pub fn parse(bytes: &[u8]) -> Result<Self, Fault> {
@@ -47,18 +39,6 @@ impl Parameters {
     }
 }
 
-impl Fault {
-    pub fn new(code: &'static str, why: impl Into<String>) -> Self {
-        Self { code, why: why.into() }
-    }
-}
-
-impl From<Fault> for Rejection {
-    fn from(fault: Fault) -> Self {
-        Self::new(StatusCode::BAD_REQUEST, fault.code, fault.why)
-    }
-}
-
 pub async fn read(body: Body) -> Result<Bytes, Fault> {
     let bytes = tokio::time::timeout(BODY_LIMIT, axum::body::to_bytes(body, MAX_BYTES)).await;
     bytes.ok().and_then(Result::ok).ok_or_else(|| {
@@ -71,4 +51,10 @@ pub fn too_many(what: &str, wait: Duration) -> Rejection {
     let wait_s = wait.as_secs() + 1;
     let message = format!("there have been too many {what}; try again in {wait_s} s");
     Rejection::new(StatusCode::TOO_MANY_REQUESTS, "too_many_requests", message).with(RETRY_AFTER, wait_s.into())
+}
+
+impl From<Fault> for Rejection {
+    fn from(fault: Fault) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, fault.code, fault.why)
+    }
 }

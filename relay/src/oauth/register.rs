@@ -10,12 +10,11 @@ use http::StatusCode;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
-use super::App;
-use super::grant::after;
 use super::parameters::{read, too_many};
+use crate::apps::{App, after};
 use crate::auth::{network_of, new_id};
+use crate::edge::{Peer, Rejection};
 use crate::relay::Shared;
-use crate::server::{Peer, Rejection};
 
 /// Until an athlete connects it.
 const UNUSED_LIFE: SignedDuration = SignedDuration::from_hours(24);

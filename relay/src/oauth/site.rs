@@ -11,8 +11,8 @@ use serde_json::{Value, json};
 use url::{Position, Url};
 
 use super::{AUTHORIZE_PATH, REGISTER_PATH, RESOURCE_METADATA_PATH, REVOKE_PATH, TOKEN_PATH};
+use crate::edge::Rejection;
 use crate::relay::Shared;
-use crate::server::Rejection;
 use crate::{Scope, Scopes, web};
 
 /// The relay under the name by which a request reached it. Each name is an issuer and a resource of its own.

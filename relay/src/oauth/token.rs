@@ -10,15 +10,14 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 use spotter_link::{Digest, Secret};
 
-use super::Grant;
-use super::grant::{ACCESS_LIFE, Spent, after};
-use super::parameters::{Fault, Parameters, read, too_many};
+use super::parameters::{Parameters, read, too_many};
 use super::site::{is_resource, with_spaces};
 use crate::TokenId;
+use crate::apps::{ACCESS_LIFE, Fault, Grant, Spent, after};
 use crate::auth::new_secret;
 use crate::directory::{Token, TokenKind};
+use crate::edge::Rejection;
 use crate::relay::{REFRESH_LIMIT, Shared};
-use crate::server::Rejection;
 use crate::store::{GrantKey, MOST_TRIES, StoreError};
 
 pub async fn answer(State(shared): State<Arc<Shared>>, body: Body) -> Result<Json<Value>, Rejection> {

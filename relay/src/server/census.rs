@@ -8,9 +8,9 @@ use tokio::sync::OwnedSemaphorePermit;
 use tokio_util::sync::CancellationToken;
 
 use super::activity::Activity;
-use super::forwarded::{TrustedProxy, is_trusted};
 use crate::auth::network_of;
-use crate::relay::lock;
+use crate::edge::{TrustedProxy, is_trusted};
+use crate::lock::lock;
 
 /// Beyond it the oldest idle one makes room, since the newest may carry a stop.
 const MOST_FROM_ONE_ADDRESS: usize = 256;

@@ -22,6 +22,7 @@ use tokio_util::task::TaskTracker;
 use super::activity::{Activity, WatchedBody, WatchedStream};
 use super::census::Seat;
 use super::tls::{Accepted, Tls};
+use crate::edge::Peer;
 
 /// The record type that opens every TLS connection (RFC 8446, section 5.1). No HTTP method starts with it.
 const TLS_HANDSHAKE: u8 = 22;
@@ -35,14 +36,6 @@ const MAX_HEADER_BYTES: u32 = 32 * 1024;
 const MOST_STREAMS: u32 = 100;
 /// Half a year, and for this name alone.
 const HSTS: HeaderValue = HeaderValue::from_static("max-age=15552000");
-
-/// How a request came. Once past the guard, `remote` and `tls` are those of a trusted proxy's client.
-#[derive(Clone, Copy, Debug)]
-pub struct Peer {
-    pub remote: SocketAddr,
-    pub local: SocketAddr,
-    pub tls: bool,
-}
 
 pub async fn serve(tcp: TcpStream, remote: SocketAddr, seat: Seat, tls: Tls, app: Router, shutdown: CancellationToken) {
     let activity = seat.activity.clone();

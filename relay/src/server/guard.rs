@@ -7,12 +7,11 @@ use axum::extract::{Request, State};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use http::StatusCode;
-use http::header::{HOST, ORIGIN};
+use http::header::ORIGIN;
 use http::request::Parts;
 use spotter_link::RelayUrl;
 
-use super::patterns::{Host, Origin};
-use super::{Client, Peer, Rejection, forwarded};
+use crate::edge::{Client, Host, Origin, Peer, Rejection, authority, forwarded, own_origin};
 use crate::relay::Shared;
 use crate::{link, oauth};
 
@@ -64,16 +63,6 @@ async fn admit(shared: &Shared, peer: Peer, head: &Parts, is_link: bool) -> Resu
         return forbid("origin_not_allowed", "pages from this origin may not call the relay; see MCP_ALLOWED_ORIGINS");
     }
     Ok(())
-}
-
-/// The scheme and host that the request was sent to.
-pub fn own_origin(head: &Parts) -> Option<String> {
-    let scheme = if head.extensions.get::<Peer>()?.tls { "https" } else { "http" };
-    Some(format!("{scheme}://{}", authority(head)?))
-}
-
-fn authority(head: &Parts) -> Option<&str> {
-    head.uri.authority().map(|authority| authority.as_str()).or_else(|| head.headers.get(HOST)?.to_str().ok())
 }
 
 fn host_is_allowed(shared: &Shared, peer: Peer, host: &Host) -> bool {

@@ -8,9 +8,9 @@ use http::HeaderMap;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::Rejection;
 use crate::auth::bearer;
 use crate::directory::Agent;
+use crate::edge::Rejection;
 use crate::relay::{REFRESH_LIMIT, Shared};
 
 pub async fn answer(State(shared): State<Arc<Shared>>, headers: HeaderMap) -> Result<Json<Value>, Rejection> {

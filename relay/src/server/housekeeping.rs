@@ -7,9 +7,10 @@ use jiff::{SignedDuration, Timestamp};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use crate::cluster::{Topic, Turn, follow_revocations};
+use crate::bus::Topic;
 use crate::intake::bring_up_to_date;
-use crate::relay::{REFRESH_LIMIT, Shared};
+use crate::relay::{REFRESH_LIMIT, Shared, follow_revocations};
+use crate::turn::Turn;
 use crate::under_way::note_workouts;
 
 const POLL_PERIOD: Duration = Duration::from_millis(500);
@@ -44,7 +45,11 @@ pub async fn keep_in_touch(shared: Arc<Shared>) {
             }
         }
     };
-    tokio::join!(across.serve(&shared), follow_revocations(&shared, &across.bus), watch);
+    tokio::join!(
+        across.serve(&shared.agents, shared.watch_directory()),
+        follow_revocations(&shared, &across.bus),
+        watch
+    );
 }
 
 async fn serve_providers(shared: &Arc<Shared>, shutdown: &CancellationToken) {

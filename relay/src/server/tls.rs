@@ -3,7 +3,6 @@
 mod acme;
 mod files;
 
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
@@ -15,22 +14,10 @@ use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio_rustls::LazyConfigAcceptor;
 use tokio_rustls::server::TlsStream;
 
-pub use self::acme::AcmeSettings;
-use super::Certificate;
-use crate::relay::{Shared, lock};
-
-/// Where the certificate comes from that everyone but a pinning agent is shown.
-#[derive(Clone, Debug, Default)]
-pub enum CertificateSource {
-    #[default]
-    SelfSigned,
-    /// Both are PEM, and may be one file.
-    Files {
-        chain: PathBuf,
-        key: PathBuf,
-    },
-    Acme(AcmeSettings),
-}
+use crate::certificate::Certificate;
+use crate::lock::lock;
+use crate::relay::Shared;
+use crate::settings::CertificateSource;
 
 #[derive(Clone)]
 pub struct Tls {

@@ -5,7 +5,6 @@ use spotter_model::{AgentId, AthleteId};
 use sqlx::{QueryBuilder, query, query_as};
 
 use super::{Store, Stored, corrupt, parse};
-use crate::audit::{AuditLine, Commanded};
 
 const LINES_A_STATEMENT: usize = 100;
 
@@ -62,4 +61,28 @@ impl Store {
         });
         Ok(())
     }
+}
+
+/// Arguments and answers are left out, since they are health data, but for what a machine was told.
+#[derive(Clone, Debug)]
+pub struct AuditLine {
+    pub athlete: AthleteId,
+    pub at: Timestamp,
+    pub client: String,
+    pub tool: &'static str,
+    pub agents: Vec<AgentId>,
+    pub command: Option<String>,
+    /// `ok`, or the refusal's code.
+    pub outcome: String,
+}
+
+/// A line that reached an agent, read back.
+pub struct Commanded {
+    pub athlete: AthleteId,
+    pub at: Timestamp,
+    pub client: String,
+    pub tool: String,
+    pub agents: Vec<AgentId>,
+    pub command: Option<String>,
+    pub outcome: String,
 }

@@ -1,11 +1,11 @@
 //! What relays on one database leave for each other.
 
+use anyhow::Context;
 use jiff::Timestamp;
 use spotter_model::{AthleteId, words};
 use sqlx::{query, query_scalar};
 
 use super::{Store, Stored};
-use crate::relay::RelayId;
 
 words! {
     /// What one request leaves for the next, which may come to another relay. An athlete has one of each.
@@ -86,3 +86,7 @@ impl Store {
         Ok(found.pop())
     }
 }
+
+/// Tells one process from every other on its database.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct RelayId(pub String);

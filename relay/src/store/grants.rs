@@ -7,8 +7,8 @@ use sqlx::{query, query_scalar};
 
 use super::accounts::NEXT_REVISION;
 use super::{Store, StoreError, Stored, from_json, to_json};
+use crate::apps::{App, Grant};
 use crate::directory::Token;
-use crate::oauth::{App, Grant};
 
 /// A grant's latest. Older ones stay good beside a new one, for calls that are on their way.
 const ACCESS_TOKENS_KEPT: u32 = 10;

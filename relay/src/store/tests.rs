@@ -8,11 +8,11 @@ use spotter_model::{AgentId, AthleteId, Kph, Watts};
 use sqlx::{AssertSqlSafe, query, query_scalar};
 
 use super::agents::CodeProblem;
+use super::audit::AuditLine;
 use super::*;
-use crate::audit::AuditLine;
+use crate::apps::{App, Grant};
 use crate::auth::new_id;
 use crate::directory::{Athlete, Token, TokenKind};
-use crate::oauth::{App, Grant};
 use crate::{Scopes, TokenId};
 
 macro_rules! on_both_engines {
@@ -339,7 +339,7 @@ async fn a_connection_has_one_holder_and_one_that_was_replaced_saves_nothing(sto
 }
 
 async fn the_turn_is_taken_over_only_from_a_holder_that_has_stopped_beating(store: &Store) {
-    let [one, other] = ["one", "other"].map(|name| crate::relay::RelayId(name.into()));
+    let [one, other] = ["one", "other"].map(|name| crate::store::cluster::RelayId(name.into()));
     assert!(store.take_turn(&one, None).await.unwrap() && !store.take_turn(&other, None).await.unwrap());
     let seen = store.turn_beats().await.unwrap();
     assert!(store.beat_turn(&one).await.unwrap() && !store.take_turn(&other, Some(seen)).await.unwrap());

@@ -42,21 +42,6 @@ pub fn athlete(records: &mut Records, provider: Provider, athlete: &Athlete) {
     gear::settle_distances(records, provider);
 }
 
-/// The ids of another account's activities and gear mean nothing in this one.
-pub fn account(records: &mut Records, provider: Provider, account: &str) {
-    let told = records.provided.by.entry(provider).or_default();
-    if told.account.replace(account.into()).is_none_or(|before| before == account) {
-        return;
-    }
-    told.gear.clear();
-    let listed = records.activities.iter().filter(|(_, activity)| activity.remotes().any(|it| it.is_at(provider)));
-    for id in Vec::from_iter(listed.map(|(id, _)| id.clone())) {
-        let sources = records.activities.get_mut(&id).into_iter().flat_map(|activity| &mut activity.sources);
-        let remotes = sources.filter_map(|source| source.remote.as_mut()).filter(|it| it.provider == provider);
-        remotes.for_each(|remote| remote.is_of_former_account = true);
-    }
-}
-
 fn person(records: &mut Records, told: &mut Person, athlete: &Athlete) {
     let (mut ours, mut adopted, today) = (records.profile.person, records.provided.adopted, records.today());
     let sex = athlete.is_female.map(|is_female| if is_female { Sex::Female } else { Sex::Male });

@@ -12,8 +12,9 @@ use spotter_provider::Provider;
 use spotter_science::calendar::days_between;
 
 use super::push::at_intervals;
-use super::queue::{Field, Write};
-use crate::logbook::{Day, Draft, GearKind, Records};
+use crate::connections::{Field, Write};
+use crate::logbook::{Day, GearKind, Records};
+use crate::relay::Draft;
 use crate::store::StoreError;
 
 const PATIENCE: Duration = Duration::from_secs(2);

@@ -9,13 +9,13 @@ use spotter_model::wellness::Reading;
 use spotter_provider::history::{Days, Found, History, Listed};
 use spotter_provider::{Failure, Provider, RemoteId};
 
-use super::notes::{Mishap, NoteKind};
-use super::queue::Why;
 use super::worker::{Halt, Work};
 use super::{adopt, gear, push};
+use crate::connections::{Mishap, NoteKind, Why};
 use crate::import::{self, Report};
 use crate::intake::{self, Arrival, Intake, Taken};
-use crate::logbook::{Activity, Draft, MAX_ACTIVITIES, Origin, Records, Remote, RemoteFile};
+use crate::logbook::{Activity, MAX_ACTIVITIES, Origin, Records, Remote, RemoteFile};
+use crate::relay::Draft;
 use crate::store::{StoreError, corrupt, until_not_overtaken};
 
 /// The athlete's other writes wait for no more rows than this.

@@ -16,9 +16,8 @@ use spotter_provider::{Failure, Provider, RemoteId};
 
 use super::edits::reported;
 use super::gear;
-use super::notes::{Mishap, NoteKind};
-use super::queue::{Field, Task, Why, Write};
 use super::worker::{Halt, Work};
+use crate::connections::{Field, Mishap, NoteKind, Task, Why, Write};
 use crate::logbook::{Activity, GearKind, LinkedGear, Logbook, Records, Source, gear_key};
 use crate::store::{StoreError, corrupt, until_not_overtaken};
 

@@ -7,12 +7,8 @@ use spotter_intervals::oauth::Area;
 use spotter_model::words;
 use spotter_provider::Provider;
 
-use super::Tally;
-use super::notes::NoteKind;
-use super::progress::Cause;
-use super::queue::{Task, Why};
 use super::worker::awaited_files;
-use crate::connections::{Connection, HOW_TO_CONNECT, Method, State};
+use crate::connections::{Cause, Connection, HOW_TO_CONNECT, Method, NoteKind, State, Tally, Task, Why};
 use crate::logbook::Records;
 use crate::relay::Shared;
 

@@ -10,12 +10,11 @@ use jiff::{SignedDuration, Timestamp};
 use spotter_provider::history::History;
 use spotter_provider::{Failure, Provider, RemoteId};
 
-use super::progress::{Facts, Next, Outcome, Progress, Quota};
-use super::queue::{Job, Task, Write};
 use super::{pull, push};
-use crate::connections::{Client, Reach, Unavailable};
+use crate::connections::{Facts, Job, Next, Outcome, Progress, Quota, Task, Unavailable, Write};
 use crate::logbook::{Records, RemoteFile};
-use crate::relay::Shared;
+use crate::relay::{Client, Shared};
+use crate::settings::Reach;
 use crate::store::{ConnectionKey, StoreError};
 
 /// After a fault of our own, so that it does not turn into a flood of requests.

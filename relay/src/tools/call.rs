@@ -12,12 +12,13 @@ use tracing::{Instrument, info_span};
 
 use super::{Failure, Outcome};
 use crate::Scope;
-use crate::auth::{Caller, Meter, Permit};
-use crate::directory::Directory;
-use crate::link::{Answered, Unanswered};
-use crate::logbook::{Draft, Logbook};
-use crate::oauth::STOP_GRACE;
-use crate::relay::{REFRESH_LIMIT, Shared, lock};
+use crate::agents::{Answered, Unanswered};
+use crate::apps::STOP_GRACE;
+use crate::auth::{Meter, Permit};
+use crate::directory::{Caller, Directory};
+use crate::lock::lock;
+use crate::logbook::Logbook;
+use crate::relay::{Draft, REFRESH_LIMIT, Shared};
 
 /// One tool call. Cheap to clone.
 #[derive(Clone)]

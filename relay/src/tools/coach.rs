@@ -39,8 +39,9 @@ pub use self::suggest_workout::suggest_workout;
 use super::views::fitted;
 use super::views::proposal::ProposalView;
 use super::{Call, Failure, Outcome, given};
-use crate::coaching::{self, Change};
-use crate::logbook::{Draft, Records};
+use crate::coaching;
+use crate::logbook::{Change, Records};
+use crate::relay::Draft;
 
 const REASON_CHARS: usize = 500;
 

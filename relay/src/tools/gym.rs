@@ -22,8 +22,8 @@ pub use self::gates::enforce;
 pub use self::status::{GymStatus, get_status};
 pub use self::stop::{stop_failed_in_relay, stop_workout};
 use super::{Call, Failure, Outcome, library};
+use crate::agents::{STALE_AFTER, Unanswered};
 use crate::directory::Agent;
-use crate::link::{STALE_AFTER, Unanswered};
 
 /// Arms the treadmill or trainer with a library workout or a planned session, unless an injury or a red flag bars its
 /// sport. Nothing moves until the athlete starts the belt or pedals, which they have 120 s to do: pass `instruction` on

@@ -27,7 +27,8 @@ pub use self::update_injury::update_injury;
 pub use self::update_profile::update_profile;
 use super::views::{Room, fitted};
 use super::{Call, Failure, Outcome, gym};
-use crate::logbook::{Draft, Logbook};
+use crate::logbook::Logbook;
+use crate::relay::Draft;
 
 /// How many barred sessions a note names.
 const MOST_NAMED: usize = 12;

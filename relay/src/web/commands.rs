@@ -6,9 +6,9 @@ use serde::Deserialize;
 use super::forms::Asked;
 use super::measures::{dotted, label, moment};
 use super::{Frame, Section, Shown, Signed, show};
-use crate::audit::Commanded;
 use crate::auth::WEB_PAGE;
 use crate::logbook::Records;
+use crate::store::Commanded;
 use crate::tools;
 
 const PAGE_SIZE: u32 = 50;

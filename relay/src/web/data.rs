@@ -11,10 +11,11 @@ use serde::Deserialize;
 use super::forms::{WithFiles, capitalised};
 use super::{Frame, Posted, Problem, Section, Shown, Signed, session, show};
 use crate::Relay;
+use crate::auth::Wanted;
+use crate::edge::Rejection;
 use crate::erasure::{self, CANNOT_REACH, DATA_PAGE, Holdings};
-use crate::export::{self, ALWAYS_LEFT_OUT, Wanted};
+use crate::export::{self, ALWAYS_LEFT_OUT};
 use crate::import::{self, Report};
-use crate::server::Rejection;
 
 #[derive(Template)]
 #[template(path = "data.html")]

@@ -5,9 +5,9 @@ use std::time::Duration;
 use spotter_model::AthleteId;
 
 use super::measures::{day, label, moment};
-use crate::coaching::{Proposal, ProposalId, State};
-use crate::delivery::{Item, Outcome, Progress, Status, see_through};
-use crate::logbook::Records;
+use crate::coaching::State;
+use crate::delivery::{Outcome, Progress, Status, see_through};
+use crate::logbook::{Item, Proposal, ProposalId, Records};
 use crate::relay::Shared;
 use crate::store::StoreError;
 

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use askama::Template;
-use axum::extract::multipart::Field;
 use axum::extract::{FromRequest, FromRequestParts, Multipart, Request};
 use axum::response::IntoResponse;
 use http::StatusCode;
@@ -11,9 +10,9 @@ use serde::de::DeserializeOwned;
 
 use super::{Frame, Problem, Shown, Signed, session, show};
 use crate::Relay;
+use crate::edge::short_text;
 use crate::tools::Failure;
 
-const SHORT_BYTES: usize = 200;
 const PROOF_LIMIT: Duration = Duration::from_secs(10);
 
 /// What came of a form.
@@ -73,18 +72,6 @@ pub fn not_found(what: &str) -> Problem {
 
 pub fn bad_form(why: impl std::fmt::Display) -> Problem {
     Problem::new(StatusCode::BAD_REQUEST, "bad_form", format!("That form cannot be read: {why}."))
-}
-
-/// `None` if the field is long, cut short or no text.
-pub async fn short_text(mut field: Field<'_>) -> Option<String> {
-    let mut bytes = vec![];
-    while let Some(chunk) = field.chunk().await.ok()? {
-        if bytes.len() + chunk.len() > SHORT_BYTES {
-            return None;
-        }
-        bytes.extend_from_slice(&chunk);
-    }
-    String::from_utf8(bytes).ok()
 }
 
 impl<T: DeserializeOwned> FromRequestParts<Relay> for Asked<T> {

@@ -9,7 +9,7 @@ use spotter_model::words;
 
 use super::Signed;
 use crate::Relay;
-use crate::server::Rejection;
+use crate::edge::Rejection;
 use crate::store::StoreError;
 
 pub type Shown = Result<Response, Problem>;

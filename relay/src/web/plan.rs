@@ -17,9 +17,9 @@ use super::arming::{self, Arm};
 use super::forms::{Asked, Told, bad_form, show_told};
 use super::measures::{day, dotted, full_day, label};
 use super::{Frame, Posted, Section, Shown, Signed};
-use crate::coaching::{State, WeekTotals};
+use crate::coaching::State;
 use crate::directory::Agent;
-use crate::logbook::Records;
+use crate::logbook::{Records, WeekTotals};
 
 #[derive(Template)]
 #[template(path = "plan.html")]

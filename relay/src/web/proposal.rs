@@ -12,7 +12,8 @@ use super::forms::{Told, capitalised, not_found, show_told};
 use super::measures::{full_day, label, moment};
 use super::plan::{Card, totals};
 use super::{Frame, Posted, Section, Shown, Signed};
-use crate::coaching::{self, Approver, Decision, ProposalId, ProposalKind, State};
+use crate::coaching::{self, Approver, State};
+use crate::logbook::{Decision, ProposalId, ProposalKind};
 use crate::store::until_not_overtaken;
 
 #[derive(Template)]

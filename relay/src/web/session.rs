@@ -14,10 +14,10 @@ use spotter_link::Digest;
 use spotter_model::AthleteId;
 
 use super::{Frame, Problem, Section};
-use crate::auth::{Caller, WEB_PAGE, new_id, new_secret};
-use crate::directory::{Directory, Token, TokenKind};
+use crate::auth::{WEB_PAGE, new_id, new_secret};
+use crate::directory::{Caller, Directory, Token, TokenKind};
+use crate::edge::own_origin;
 use crate::relay::Shared;
-use crate::server::own_origin;
 use crate::store::StoreError;
 use crate::{Relay, Scopes, TokenId};
 

@@ -16,10 +16,8 @@ use super::session::{self, fields, form_bytes};
 use super::{Frame, Posted, Problem, Shown, show};
 use crate::Relay;
 use crate::auth::{PASSWORD_CHARS, Throttled};
+use crate::edge::{Peer, Rejection};
 use crate::relay::REFRESH_LIMIT;
-use crate::server::{Peer, Rejection};
-
-pub const WELCOME_PATH: &str = "/welcome";
 
 #[derive(Template)]
 #[template(path = "sign-in.html")]

@@ -5,20 +5,13 @@ use spotter_model::recording::Header;
 use spotter_model::{AthleteName, MachineKind};
 
 use super::replies::Awaited;
-use super::{Caller, Controller, Errand, Output, Ticket, find};
+use super::{Caller, Controller, Errand, Output, find};
+use crate::gate::GoPressed;
 use crate::machine::{Goal, Machine};
 use crate::refusal::Refused;
+use crate::ticket::Ticket;
 use crate::time::Moment;
 use crate::workout::{End, Pilot, Recorder, Sequencer, Session};
-
-/// Proof that someone beside the machine asked for the belt to start. Only [`Controller::handle_go`] makes one.
-#[derive(Debug)]
-pub struct GoPressed(());
-
-#[cfg(test)]
-impl GoPressed {
-    pub const IN_A_TEST: Self = Self(());
-}
 
 impl Controller {
     /// A remote command must have passed [`Freshness::check`](crate::Freshness::check).
@@ -53,7 +46,8 @@ impl Controller {
     pub fn handle_go(&mut self, now: Moment) -> Result<(), Refused> {
         let state = self.state();
         let (session, machine) = self.session_of(&Caller::Local(None)).map_err(|_| Refused::NotWaiting(state))?;
-        let result = session.go(GoPressed(()), machine, now);
+        #[expect(clippy::disallowed_methods, reason = "this is the local act")]
+        let result = session.go(GoPressed::at_the_machine(), machine, now);
         self.settle(now);
         result
     }

@@ -6,8 +6,9 @@ use spotter_model::gym::{
     Answer, Armed, Reply, State, StopOutcome, StopReport, TargetKind, TargetOutcome, TargetStatus,
 };
 
-use super::{Controller, Output, Ticket};
+use super::{Controller, Output};
 use crate::refusal::Refused;
+use crate::ticket::Ticket;
 use crate::time::Moment;
 
 /// When this many answers are waiting, the oldest is given at once with what is known so far.

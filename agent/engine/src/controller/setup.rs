@@ -4,12 +4,13 @@ use spotter_model::gym::{Answer, Command, Ending, Obeys, Paired, Role, Start};
 use spotter_model::workout::{Block, Ramp, Step, StepEnd, Target, Thresholds, Workout};
 use spotter_model::{Address, AthleteName, Kph, MachineKind, Sport};
 
-use super::{Caller, Controller, Output, Ticket, machines};
+use super::{Caller, Controller, Output, machines};
 use crate::calibration::Calibration;
 use crate::devices::Devices;
 use crate::machine::Machine;
 use crate::refusal::Refused;
 use crate::settings::{DeviceSettings, Side};
+use crate::ticket::Ticket;
 use crate::time::Moment;
 use crate::workout::End;
 

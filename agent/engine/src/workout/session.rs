@@ -10,7 +10,7 @@ use spotter_model::{Grade, Kph, MachineKind, Meters};
 
 use super::sequencer::{CUE_SECONDS, Moved};
 use super::{Pilot, Recorder};
-use crate::controller::GoPressed;
+use crate::gate::GoPressed;
 use crate::machine::{COUNTDOWN, Goal, Machine, MachineEvent};
 use crate::refusal::Refused;
 use crate::sensors::Sensors;

@@ -10,7 +10,8 @@ use spotter_provider::Failure;
 use super::Setup;
 use crate::cli::doctor::Finding;
 use crate::cli::show;
-use crate::garmin::{Account, SignIns, TokenFile};
+use crate::garmin::{SignIns, TokenFile};
+use crate::passage::Account;
 use crate::settings::{Mode, Policy};
 use crate::storage::{DataDir, Outbox};
 

@@ -8,9 +8,10 @@ use spotter_model::Kph;
 use spotter_model::gym::{Ending, State, Status};
 
 use super::choose;
+use crate::cli::show;
 use crate::cli::visit::Visit;
-use crate::cli::{print, show};
 use crate::local::Request;
+use crate::output::print;
 use crate::settings::Settings;
 use crate::storage::DataDir;
 

@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::Placement;
 use super::gatt::{Server, long};
-use crate::cli::print;
+use crate::output::print;
 use crate::radio::bluez::Bluez;
 use crate::radio::{RadioError, Simulator};
 

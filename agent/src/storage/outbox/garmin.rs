@@ -8,7 +8,7 @@ use spotter_model::{AthleteName, RecordingId};
 use spotter_provider::RemoteId;
 
 use super::{Item, Outbox};
-use crate::garmin::Passage;
+use crate::passage::Passage;
 
 /// A recording that is not done with Garmin, as it stood when it was listed.
 #[derive(Clone, Debug)]

@@ -19,8 +19,8 @@ use spotter_model::activity::{About, Beat, Lap};
 use spotter_model::{Bpm, Millis, Watts};
 
 use self::fields::Fields;
-use crate::history::draft::Draft;
-use crate::history::{Contents, Unreadable, bounds, naming, outcome};
+use crate::contents::draft::Draft;
+use crate::contents::{Contents, Unreadable, bounds, naming, outcome};
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Contents, Unreadable> {
     let mut log = Log::default();

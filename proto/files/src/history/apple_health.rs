@@ -15,7 +15,7 @@ use self::days::{Days, Record};
 use self::values::Tag;
 use self::workout::Workout;
 use super::limits::{MAX_EXPORTED_SESSIONS, MAX_ROW_BYTES, at_most};
-use super::{Contents, Unreadable};
+use crate::contents::{Contents, Unreadable};
 
 /// Real exports have five levels. The parser keeps the name of each open element.
 const MOST_DEPTH: usize = 16;

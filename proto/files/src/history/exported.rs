@@ -7,9 +7,9 @@ use jiff::civil::Date;
 use spotter_model::activity::{About, ActivityType, Session};
 use spotter_model::wellness::Wellness;
 
-pub use super::bounds::{name, notes};
-pub use super::naming::maker;
-use super::readings::keep_plausible;
+pub use crate::contents::bounds::{name, notes};
+pub use crate::contents::naming::maker;
+use crate::contents::readings::keep_plausible;
 use crate::table::sports;
 
 pub fn date(date: Date) -> Option<Date> {

@@ -8,7 +8,7 @@ use serde_json::{Deserializer, Value};
 use self::activity::Activities;
 use self::days::Days;
 use super::limits::MAX_ROW_BYTES;
-use super::{Contents, Unreadable};
+use crate::contents::{Contents, Unreadable};
 
 const ACTIVITIES: &str = "\"summarizedActivitiesExport\"";
 

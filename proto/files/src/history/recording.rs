@@ -6,7 +6,7 @@ use spotter_model::Meters;
 use spotter_model::activity::{About, Beat, Dynamics, Lap, OWN_SOURCE, Point, Session, Start, Stated, Track};
 use spotter_model::recording::{BadRecording, Recording, Sample, Totals};
 
-use super::{Contents, Unreadable, bounds};
+use crate::contents::{Contents, Unreadable, bounds};
 
 pub(super) fn read(bytes: &[u8]) -> Result<Contents, Unreadable> {
     let text = crate::text::decode(bytes).map_err(|error| Unreadable::Damaged(error.to_string()))?;

@@ -15,7 +15,8 @@ pub use self::archive::open_zip;
 use self::limits::{Budget, MAX_NESTING, MAX_PROLOG_BYTES};
 use self::sniff::Format;
 use self::source::{Fault, Source};
-use super::{Contents, Found, Item, MAX_WARNINGS, Options, Recorded, Unreadable, apple_health, garmin_export};
+use super::{Found, Item, Recorded, apple_health, garmin_export};
+use crate::contents::{Contents, MAX_WARNINGS, Options, Unreadable};
 use crate::table;
 
 const ACCEPTED: &str = "FIT, TCX, GPX, CSV, an agent's recording, an export from Apple Health, Garmin or Strava, \

@@ -17,8 +17,8 @@ use super::sheet::Sheet;
 use super::sports::{self, Sport};
 use super::words::truth;
 use super::{MAX_NOTES, place, system};
-use crate::history::{Units, Unreadable};
-use crate::workout::warnings::Warnings;
+use crate::contents::{Units, Unreadable};
+use crate::warnings::Warnings;
 
 pub struct Entry<'a> {
     pub dated: &'a Dated<'a>,

@@ -10,8 +10,8 @@ use super::number::Number;
 use super::rows::Row;
 use super::sheet::Sheet;
 use super::unit::Scale;
-use crate::history::Unreadable;
-use crate::workout::warnings::Warnings;
+use crate::contents::Unreadable;
+use crate::warnings::Warnings;
 
 pub struct Cells<'a> {
     pub sheet: &'a Sheet,

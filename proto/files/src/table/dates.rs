@@ -9,9 +9,8 @@ use super::moment::{self, Day, Moment};
 use super::names::Field;
 use super::rows::Row;
 use super::sheet::Sheet;
-
-use crate::history::{DateOrder, Unreadable};
-use crate::workout::warnings::Warnings;
+use crate::contents::{DateOrder, Unreadable};
+use crate::warnings::Warnings;
 
 pub struct Dated<'a> {
     pub row: &'a Row,

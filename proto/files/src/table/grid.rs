@@ -3,8 +3,8 @@
 use super::layout::Layout;
 use super::rows::{Lines, Record, Row};
 use super::{MAX_COLUMNS, MAX_ROWS};
-use crate::history::Unreadable;
-use crate::workout::warnings::Warnings;
+use crate::contents::Unreadable;
+use crate::warnings::Warnings;
 
 const SEPARATORS: [char; 4] = [',', ';', '\t', '|'];
 const HEADER_WITHIN_LINES: usize = 30;

@@ -8,8 +8,8 @@ use super::rows::Row;
 use super::unit::Scale;
 use super::words::{key, truth};
 use super::{duration, moment};
-use crate::history::Units;
-use crate::workout::warnings::Warnings;
+use crate::contents::Units;
+use crate::warnings::Warnings;
 
 /// The same in every language.
 const GARMIN_FIRST: [Field; 7] = [Type, Date, Favorite, Name, Distance, Calories, Time];

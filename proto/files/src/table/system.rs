@@ -9,8 +9,8 @@ use super::names::Field;
 use super::number::median;
 use super::sheet::Sheet;
 use super::unit::{FOOT, HOUR, KM, MILE, MINUTE, Scale, system_of};
-use crate::history::Units;
-use crate::workout::warnings::Warnings;
+use crate::contents::Units;
+use crate::warnings::Warnings;
 
 /// No thermometer on a wrist shows this in Celsius as a rule.
 pub const SURELY_FAHRENHEIT: f64 = 45.0;

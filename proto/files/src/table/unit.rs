@@ -1,7 +1,7 @@
 //! Units as headers and cells name them.
 
 use super::words::listed;
-use crate::history::Units;
+use crate::contents::Units;
 
 /// Metres, seconds or kilograms in one of the unit.
 pub type Scale = f64;

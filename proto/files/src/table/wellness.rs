@@ -14,8 +14,8 @@ use super::names::Field;
 use super::sheet::Sheet;
 use super::unit::{DAY, HOUR, MINUTE, POUND, Scale};
 use super::words::{key, truth};
-use crate::history::{Units, Unreadable};
-use crate::workout::warnings::Warnings;
+use crate::contents::{Units, Unreadable};
+use crate::warnings::Warnings;
 
 /// The source of a table that no known service wrote.
 const PLAIN_SOURCE: &str = "csv";

@@ -6,10 +6,10 @@ use spotter_model::activity::{Lap, Point, Position, Session, Stated};
 use spotter_model::workout::Intensity;
 
 use self::laps::Stretch;
-use crate::history::draft::Draft;
-use crate::history::markup::{self, Content, Visitor, attribute};
-use crate::history::moment::{Moment, Period};
-use crate::history::{Contents, Unreadable, bounds, naming, outcome, readings};
+use crate::contents::draft::Draft;
+use crate::contents::markup::{self, Content, Visitor, attribute};
+use crate::contents::moment::{Moment, Period};
+use crate::contents::{Contents, Unreadable, bounds, naming, outcome, readings};
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Contents, Unreadable> {
     let mut tcx = Tcx::default();

@@ -5,7 +5,8 @@ use std::fmt::Display;
 use spotter_model::Sport;
 use spotter_model::workout::{Band, Block, Cue, MAX_STEPS, Step, StepEnd, Target, Workout};
 
-use super::{Error, Read, Warnings};
+use super::{Error, Read};
+use crate::warnings::Warnings;
 
 // The model refuses longer text. A file is not refused for its words, so they are cut.
 const NAME_CHARS: usize = 120;

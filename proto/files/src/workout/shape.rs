@@ -6,7 +6,8 @@ use spotter_model::text::excerpt;
 use spotter_model::workout::{Block, Cue, Ramp, Step, StepEnd, Target, Thresholds, Workout};
 use spotter_model::{Kph, Sport, Watts};
 
-use super::{Error, Warnings, draft};
+use super::{Error, draft};
+use crate::warnings::Warnings;
 
 /// A step and its number, counted from 1 with repeats written out.
 #[derive(Clone, Copy)]

@@ -4,8 +4,8 @@ use spotter_model::activity::{ActivityType, Mood};
 use spotter_provider::{Failure, RemoteId};
 
 use super::{CLEARED, Fields};
+use crate::access::Area;
 use crate::history::activities::{FEELS, is_stub, withheld};
-use crate::oauth::Area;
 use crate::{Client, sports};
 
 /// `None` leaves a field alone, and `Some(None)` clears it.

@@ -6,8 +6,8 @@ use spotter_provider::{Failure, RemoteId};
 
 use super::{Fields, Written, difference};
 use crate::Client;
+use crate::access::Area;
 use crate::history::athlete::is_retired;
-use crate::oauth::Area;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct NewGear {

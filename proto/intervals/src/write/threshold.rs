@@ -5,8 +5,8 @@ use spotter_provider::Failure;
 
 use super::Fields;
 use crate::Client;
+use crate::access::Area;
 use crate::history::athlete::{THRESHOLD_MPS, threshold_speed};
-use crate::oauth::Area;
 
 impl Client {
     /// The speed at the Run threshold pace. Without one, pace targets never reach a watch.

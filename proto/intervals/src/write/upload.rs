@@ -6,7 +6,7 @@ use spotter_provider::{Failure, RemoteId};
 
 use super::Fields;
 use crate::Client;
-use crate::oauth::Area;
+use crate::access::Area;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Upload<'a> {

@@ -6,7 +6,7 @@ use spotter_provider::Failure;
 
 use super::Fields;
 use crate::Client;
-use crate::oauth::Area;
+use crate::access::Area;
 
 /// Starts the one line of a day's comments that is ours.
 const OUR_LINE: &str = "Told to Spotter: ";

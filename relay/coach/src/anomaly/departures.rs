@@ -6,7 +6,7 @@ use spotter_model::text::excerpt;
 use spotter_science::calendar::{Days, monday_of, shift};
 use spotter_science::training::Entry;
 
-use super::{Anomaly, AnomalyKind};
+use crate::anomaly_log::{Anomaly, AnomalyKind};
 use crate::matching::{Matched, Standing};
 use crate::session::Session;
 use crate::situation::week_of;

@@ -3,8 +3,8 @@
 use spotter_model::text::excerpt;
 use spotter_science::calendar::{Days, shift};
 
-use super::{Anomaly, AnomalyKind};
 use crate::Situation;
+use crate::anomaly_log::{Anomaly, AnomalyKind};
 
 pub fn find(now: &Situation, days: &Days) -> Vec<Anomaly> {
     let debriefs = now.debriefs_due().into_iter().map(|race| {

@@ -3,7 +3,8 @@ use spotter_model::activity::ActivityType::{Cycle, Run, Strength, Walk};
 use super::AnomalyKind::{Duration, Missed, ProbableMatch, Unplanned, WrongSport};
 use super::AnomalyState::{Asked, Open, Resolved};
 use super::*;
-use crate::session::PlanSport;
+use crate::anomaly_log::MOST_KEPT;
+use crate::session::{PlanSport, SessionId};
 use crate::testing::{Athlete, TODAY, day, session};
 
 fn raised(athlete: &Athlete) -> Vec<Anomaly> {

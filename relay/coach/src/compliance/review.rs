@@ -12,7 +12,7 @@ use spotter_science::training::{Assessment, MonthReport, NewBest, PlanCount, Ver
 
 use super::Tally;
 use crate::Situation;
-use crate::anomaly::AnomalyState;
+use crate::anomaly_log::AnomalyState;
 use crate::matching::Standing;
 use crate::session::{Kind, PlanSport};
 use crate::situation::week_of;

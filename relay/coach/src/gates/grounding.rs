@@ -7,7 +7,7 @@ use spotter_science::calendar::shift;
 
 use super::{Case, Review, minutes};
 use crate::Limit;
-use crate::program::Program;
+use crate::plan::Program;
 use crate::situation::week_of;
 
 /// Further ahead, the weeks between will have changed what the athlete can do.

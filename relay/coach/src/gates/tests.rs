@@ -1,15 +1,15 @@
 use spotter_model::activity::{ActivityType, StrengthSet};
 use spotter_model::{Kg, Kph, Watts};
 
+use super::Review;
 use crate::availability::Weekday;
-use crate::program::{Phase, Program, Week};
+use crate::finding::Finding;
+use crate::plan::{Phase, Program, Week};
 use crate::report::Raised;
 use crate::session::PlanSport::{Cycle, Rest, Run, Strength, Walk};
 use crate::session::{Kind, PlannedSets, Session};
 use crate::testing::{Athlete, day, session, workout};
 use crate::{Limit, PlanChange, RedFlag};
-
-use super::{Finding, Review};
 
 fn review(athlete: &Athlete, sessions: impl IntoIterator<Item = Session>) -> Review {
     athlete.seen(|now| now.review(&athlete.change(sessions)))

@@ -7,10 +7,10 @@ use spotter_science::calendar::{days_ending, shift};
 use super::layout::free_min;
 use super::strand::Strand;
 use super::weeks::Writer;
-use super::{Phase, Program};
 use crate::Equipment;
-use crate::gates::Finding;
+use crate::finding::Finding;
 use crate::goal::RaceKind;
+use crate::plan::{Phase, Program};
 use crate::session::{Kind, PlanSport, Session};
 use crate::situation::week_of;
 

@@ -6,12 +6,13 @@ use jiff::civil::Date;
 use spotter_model::activity::ActivityType::{self, Cycle, Run, Strength, Swim};
 use spotter_science::calendar::{days_between, days_ending, monday_of, shift};
 
-use super::layout::{LEAST_LIFTING_MIN, Lifts};
+use super::layout::{self, LEAST_LIFTING_MIN, Lifts};
 use super::strand::Strand;
 use super::weeks::Writer;
-use super::{MOST_WEEKS, Phase, Program, Setup, Week, cautions, layout, phases};
+use super::{cautions, phases};
 use crate::availability::Weekday;
 use crate::goal::{Goal, GoalId, RaceKind};
+use crate::plan::{MOST_WEEKS, Phase, Program, Setup, Week};
 use crate::session::{Kind, Session};
 use crate::{Limit, PlanChange, Situation};
 

@@ -1,6 +1,6 @@
 //! Which phase each week is in, and which weeks are for recovery.
 
-use super::{Phase, Week};
+use crate::plan::{Phase, Week};
 
 /// Three weeks of loading and one of recovery.
 const BLOCK_WEEKS: usize = 4;

@@ -4,12 +4,13 @@ use jiff::civil::Date;
 use spotter_model::activity::ActivityType::{self, Cycle, Run, Strength, Swim};
 use spotter_science::calendar::{days_between, shift};
 
-use super::Phase;
 use super::layout::{LEAST_LIFTING_MIN, Role, Slot};
 use super::strand::{Strand, least_min};
 use super::weeks::{Frame, Writer};
-use crate::endurance::{Pace, Recipe};
+use crate::endurance::Recipe;
 use crate::goal::RaceKind;
+use crate::pace::Pace;
+use crate::plan::Phase;
 use crate::session::{Kind, Session};
 use crate::situation::week_of;
 use crate::strength::Lifting;

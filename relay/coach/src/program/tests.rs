@@ -2,15 +2,18 @@ mod circumstances;
 
 use std::collections::BTreeSet;
 
+use jiff::civil::Date;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use spotter_model::activity::ActivityType::{Cycle, Run, Strength};
+use spotter_model::activity::ActivityType::{self, Cycle, Run, Strength};
 use spotter_model::workout::{Intensity, StepEnd, Thresholds, Workout, WorkoutDocument};
 use spotter_model::{Kph, Meters, Watts};
-use spotter_science::calendar::monday_of;
+use spotter_science::calendar::{monday_of, shift};
 
 use super::*;
-use crate::gates::Review;
+use crate::availability::Weekday;
+use crate::gates::{Finding, Review};
+use crate::goal::{Goal, RaceKind};
 use crate::session::{Kind, PlanSport, Session};
 use crate::testing::{Athlete, day};
 use crate::{PlanChange, Situation, wording};

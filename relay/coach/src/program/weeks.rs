@@ -6,10 +6,10 @@ use spotter_science::calendar::{Days, days_between, days_ending, each_day, shift
 
 use super::layout::{self, Layout, Lifts};
 use super::strand::Strand;
-use super::{Phase, Setup, Week};
 use crate::availability::Weekday;
 use crate::gates::most_week_load;
 use crate::outlook::Effort;
+use crate::plan::{Phase, Setup, Week};
 use crate::recovery::Recovery;
 use crate::session::{Kind, PlanSport, Session};
 use crate::situation::week_of;

@@ -5,7 +5,8 @@ use std::ops::Range;
 use spotter_model::activity::{ActivityType, Session};
 use spotter_model::{Bpm, Kph};
 
-use super::{Digest, Steady, round};
+use super::{Digest, Steady};
+use crate::numbers::round;
 use crate::power;
 use crate::series::{Channel, Series};
 

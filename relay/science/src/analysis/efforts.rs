@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use spotter_model::Meters;
 
-use super::{Digest, EFFORT_DISTANCES, Effort, round};
+use super::{Digest, EFFORT_DISTANCES, Effort};
+use crate::numbers::round;
 use crate::{Series, believable};
 
 /// A summary may be this much longer than a distance and still count as it.

@@ -3,8 +3,8 @@
 use spotter_model::Kph;
 use spotter_model::activity::{ActivityType, Session};
 
-use super::figures;
 use crate::believable::STOPPED_MPS;
+use crate::figures;
 use crate::series::{Series, mean, median};
 
 /// From the usual speed, cadence and power. `Other` when they could mean more than one sport.

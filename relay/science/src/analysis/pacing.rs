@@ -3,9 +3,10 @@
 use spotter_model::Kph;
 use spotter_model::activity::{ActivityType, OWN_SOURCE, SELF_REPORTED, Session};
 
-use super::{Figures, round};
 use crate::believable::{self, within};
+use crate::figures::Figures;
 use crate::grade;
+use crate::numbers::round;
 use crate::series::{Series, mean};
 
 /// Of the distance. With more, the activity's own totals mean little.

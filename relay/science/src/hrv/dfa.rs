@@ -4,8 +4,7 @@ use std::ops::RangeInclusive;
 
 use spotter_model::Millis;
 
-use crate::numbers::{Line, mean};
-use crate::series::running_total;
+use crate::numbers::{Line, mean, running_total};
 
 const BOX_BEATS: RangeInclusive<usize> = 4..=16;
 /// Four of the largest box.

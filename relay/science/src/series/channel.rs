@@ -2,7 +2,8 @@
 
 use std::ops::RangeBounds;
 
-use super::{mean, running_total};
+use super::mean;
+use crate::numbers::running_total;
 
 /// A value or none for each second. A sensor that never spoke takes no room.
 #[derive(Clone, Debug, Default)]

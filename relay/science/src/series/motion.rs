@@ -5,8 +5,9 @@ use std::ops::Range;
 use spotter_model::activity::{ActivityType, Session};
 
 use super::clock::Clock;
-use super::{Channel, mean, median, running_total, stretches};
+use super::{Channel, mean, median, stretches};
 use crate::believable::{self, STOPPED_MPS};
+use crate::numbers::running_total;
 
 /// An odometer that falls by more has been reset. One that falls by less will catch up.
 const RESET_M: f64 = 50.0;

@@ -1,6 +1,7 @@
 //! Telling a heart from a strap that is dry, loose or counting steps.
 
-use super::{Channel, median, running_total};
+use super::{Channel, median};
+use crate::numbers::running_total;
 
 /// Above its usual rate, a heart does not change by this much in this time.
 const LEAP_BPM: f64 = 12.0;

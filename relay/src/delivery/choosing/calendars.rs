@@ -8,8 +8,7 @@ use spotter_model::gym::Refusal;
 use spotter_provider::Provider;
 
 use crate::connections::{HOW_TO_CONNECT, State, Unavailable};
-use crate::delivery::ledger::{Key, Placed};
-use crate::logbook::Records;
+use crate::logbook::{Key, Placed, Records};
 use crate::relay::Shared;
 use crate::store::StoreError;
 

@@ -5,11 +5,9 @@ use spotter_coach::gates::Finding;
 use spotter_provider::Provider;
 
 use super::Calendars;
-use crate::delivery::ledger::Key;
 use crate::delivery::listed;
-use crate::delivery::order::{Order, pace_in_words};
-use crate::delivery::sent::Sent;
-use crate::logbook::Records;
+use crate::delivery::order::pace_in_words;
+use crate::logbook::{Key, Order, Records, Sent};
 
 /// Whether intervals.icu has one.
 pub enum TheirPace {

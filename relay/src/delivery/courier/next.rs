@@ -9,9 +9,8 @@ use spotter_provider::calendar::Marker;
 use spotter_science::Training;
 use spotter_science::calendar::monday_of;
 
-use crate::delivery::ledger::{Key, Placed, Stage, Task};
 use crate::delivery::standing::{Wish, Wishes};
-use crate::logbook::Records;
+use crate::logbook::{Key, Placed, Records, Stage, Task};
 
 pub struct Job {
     pub key: Key,

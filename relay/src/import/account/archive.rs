@@ -18,8 +18,9 @@ use zip::ZipArchive;
 
 use crate::export::manifest::{DETAILS, FILES, LIBRARY, LOGBOOK, Line, MANIFEST, Manifest, VERSION};
 use crate::import::Input;
-use crate::logbook::{ACTIVITY_DETAIL, MAX_ACTIVITIES, Records};
-use crate::relay::lock;
+use crate::lock::lock;
+use crate::logbook::{MAX_ACTIVITIES, Records};
+use crate::relay::ACTIVITY_DETAIL;
 use crate::store::{MAX_WORKOUTS, Row};
 
 const MAX_MANIFEST_BYTES: u64 = 64 << 20;

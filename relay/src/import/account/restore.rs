@@ -13,11 +13,10 @@ use spotter_model::AthleteId;
 use super::archive::Export;
 use crate::AthleteChange;
 use crate::admin::starter;
-use crate::coaching::{Change, Decision};
 use crate::export::files_of;
 use crate::export::manifest::{DETAILS, file_entry};
 use crate::intake::bring_up_to_date;
-use crate::logbook::{Logbook, Records, zone_named};
+use crate::logbook::{Change, Decision, Logbook, Records, zone_named};
 use crate::relay::Shared;
 use crate::store::{Commit, MAX_WORKOUTS, StoreError, corrupt};
 

@@ -1,7 +1,6 @@
 //! A certificate that the relay orders and renews itself, proving its name by TLS-ALPN-01 (RFC 8737).
 
 use std::net::IpAddr;
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -16,22 +15,12 @@ use spotter_link::Digest;
 use spotter_link::client::crypto_provider;
 
 use super::{Issued, files, public_roots};
-use crate::relay::lock;
-use crate::server::Certificate;
-use crate::server::certificate::{builder, certificates};
+use crate::certificate::{Certificate, builder, certificates};
+use crate::lock::lock;
+use crate::settings::AcmeSettings;
 
 /// The library would wait for ever on an authority that falls silent, so it is started afresh this often.
 const ROUND: Duration = Duration::from_secs(6 * 3600);
-
-#[derive(Clone, Debug, Default)]
-pub struct AcmeSettings {
-    /// An email address.
-    pub contact: Option<String>,
-    /// `None` is Let's Encrypt.
-    pub directory: Option<String>,
-    /// PEM roots that the directory's own certificate may come from, besides the public ones.
-    pub extra_root: Option<PathBuf>,
-}
 
 pub struct Client {
     domain: String,

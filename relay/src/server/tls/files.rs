@@ -9,8 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, anyhow};
 
 use super::Issued;
-use crate::server::Certificate;
-use crate::server::certificate::certificates;
+use crate::certificate::{Certificate, certificates};
 
 /// Reading the files sees what a watch on them would miss: a moved link, a remounted secret.
 const PERIOD: Duration = Duration::from_secs(1);

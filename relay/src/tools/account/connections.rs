@@ -10,8 +10,8 @@ use spotter_provider::Provider;
 use spotter_provider::history::{Days, MAX_DAYS};
 use spotter_science::calendar::shift;
 
-use crate::connections::{Connection, HOW_TO_CONNECT, PROVIDERS_PAGE};
-use crate::sync::{Health, MOST_YEARS, Standing, Tally, earliest_day};
+use crate::connections::{Connection, HOW_TO_CONNECT, MOST_YEARS, PROVIDERS_PAGE, Tally, earliest_day};
+use crate::sync::{Health, Standing};
 use crate::tools::{Call, Failure, Outcome, given};
 
 /// From the request's arrival. After this the sync goes on in the background.

@@ -3,8 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::coaching::{self, Change, ProposalId};
+use crate::coaching;
 use crate::erasure::{CANNOT_REACH, DATA_PAGE, Holdings};
+use crate::logbook::{Change, ProposalId};
 use crate::tools::views::fitted;
 use crate::tools::views::proposal::ProposalBrief;
 use crate::tools::{Call, Failure, Outcome};

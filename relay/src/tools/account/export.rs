@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use spotter_model::{WorkoutId, words};
 
 use crate::Scope;
-use crate::auth::Purpose;
-use crate::export::{EXPORT_PATH, Wanted, files_of, prepare};
+use crate::auth::{Purpose, Wanted};
+use crate::export::{EXPORT_PATH, files_of, prepare};
 use crate::tools::{Call, Failure, Outcome, given};
 
 /// Gives a download link, good for 15 minutes, to one activity, one workout, or with neither the whole account as a

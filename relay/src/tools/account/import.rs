@@ -12,7 +12,8 @@ use spotter_model::text::excerpt;
 use spotter_model::words;
 
 use crate::auth::Purpose;
-use crate::import::{IMPORT_PATH, ImportOptions, Imports, Input, MAX_UPLOAD_BYTES, Report, Spelling, Standing};
+use crate::import::{IMPORT_PATH, ImportOptions, Input, MAX_UPLOAD_BYTES, Report, Spelling, Standing};
+use crate::relay::Imports;
 use crate::tools::{Call, Failure, Outcome};
 
 /// After this the import goes on in the background.

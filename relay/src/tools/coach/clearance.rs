@@ -10,8 +10,7 @@ use spotter_coach::{InjuryId, Limit};
 use spotter_model::activity::ActivityType;
 use spotter_model::text::excerpt;
 
-use crate::coaching::Change;
-use crate::logbook::Records;
+use crate::logbook::{Change, Records};
 use crate::tools::views::proposal::ProposalView;
 use crate::tools::{Call, Failure, Outcome, same_name};
 

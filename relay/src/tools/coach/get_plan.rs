@@ -11,8 +11,7 @@ use spotter_model::activity::ActivityType;
 use spotter_model::words;
 use spotter_science::calendar::{each_day, monday_of, shift};
 
-use crate::coaching::{ProposalId, WeekTotals};
-use crate::logbook::Records;
+use crate::logbook::{ProposalId, Records, WeekTotals};
 use crate::tools::views::delivery::DeliveryView;
 use crate::tools::views::program::{PhaseView, ProgramView};
 use crate::tools::views::proposal::findings;

@@ -9,9 +9,9 @@ use spotter_coach::session::{PlanSport, SessionId};
 
 use super::REASON_CHARS;
 use crate::Scope;
-use crate::coaching::{self, Approver, Proposal, ProposalId, ProposalKind, State};
+use crate::coaching::{self, Approver, State};
 use crate::delivery::see_through;
-use crate::logbook::Records;
+use crate::logbook::{Proposal, ProposalId, ProposalKind, Records};
 use crate::tools::account::ways_to_erase;
 use crate::tools::views::delivery::ProgressView;
 use crate::tools::views::fitted;

@@ -8,9 +8,9 @@ use spotter_coach::session::SessionId;
 use spotter_provider::Provider;
 use spotter_science::calendar::shift;
 
-use crate::coaching::Change;
-use crate::connections::Client;
-use crate::delivery::{Action, Request, Scope, TheirPace, choose};
+use crate::delivery::{Request, Scope, TheirPace, choose};
+use crate::logbook::{Action, Change};
+use crate::relay::Client;
 use crate::tools::views::proposal::ProposalView;
 use crate::tools::{Call, Failure, Outcome, given};
 

@@ -8,8 +8,8 @@ use spotter_model::{Address, AgentId};
 
 use super::access::{Access, choose_agent, enrolled};
 use super::{HOW_TO_ENROL, command, no_agent, odd_answer};
+use crate::agents::Answered;
 use crate::directory::Agent;
-use crate::link::Answered;
 use crate::tools::{Call, Outcome};
 
 /// Lists the athlete's agents with the devices paired to each, and what each machine has really been seen to obey.

@@ -11,8 +11,8 @@ use spotter_model::{Bpm, Grade, Kph, Meters, Millis, RecordingId, Rpm, Spm, Spor
 use super::HOW_TO_ENROL;
 use super::access::{Access, choose_agent, owns};
 use super::stop::without_readings;
+use crate::agents::Live;
 use crate::directory::Agent;
-use crate::link::Live;
 use crate::tools::{Call, Outcome};
 
 /// The gym right now: state, step, live readings, targets and what became of them, devices, warnings, and how the last

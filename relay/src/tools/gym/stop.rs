@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use spotter_model::gym::{Answer, Command, StopOutcome, StopReport};
 
 use super::access::{Access, enrolled, is_called};
+use crate::agents::{Answered, Unanswered};
 use crate::directory::Agent;
-use crate::link::{Answered, Unanswered};
 use crate::tools::{Call, Failure, Outcome};
 
 /// So that no agent can make the answer too large to give.

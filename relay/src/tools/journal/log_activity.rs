@@ -13,7 +13,8 @@ use spotter_model::{ActivityId, Bpm, Kph, Meters, Watts};
 use super::remarks::{self, Logged, NewRemarks};
 use super::{Echo, Saved, full, needed};
 use crate::intake::{Arrival, Intake, Taken};
-use crate::logbook::{Draft, MAX_ACTIVITIES, Records};
+use crate::logbook::{MAX_ACTIVITIES, Records};
+use crate::relay::Draft;
 use crate::tools::{Call, Failure, Outcome, given};
 
 /// Pounds given as kilograms are 2.2 times too much.

@@ -9,7 +9,8 @@ use spotter_model::{ActivityId, words};
 
 use super::{Echo, Saved};
 use crate::intake;
-use crate::logbook::{Day, Draft};
+use crate::logbook::Day;
+use crate::relay::Draft;
 use crate::tools::views::activity::{Summary, Viewer};
 use crate::tools::views::goal::GoalView;
 use crate::tools::views::memory::NoteView;

@@ -9,7 +9,8 @@ use spotter_science::calendar::days_between;
 use super::remarks::{self, Logged, NewRemarks};
 use super::{Echo, Saved};
 use crate::intake;
-use crate::logbook::{Draft, Edits};
+use crate::logbook::Edits;
+use crate::relay::Draft;
 use crate::tools::{Call, Failure, Outcome, given};
 
 /// Corrects an activity, or adds what the athlete says of it. Give only what changes. An injury that they mention

@@ -8,9 +8,9 @@ use spotter_coach::session::SessionId;
 use spotter_provider::Provider;
 
 use super::Room;
-use crate::coaching::{Proposal, ProposalId, ProposalKind, State};
-use crate::delivery::{Calendars, Item, Outcome, Progress, Standing, Status, UPDATE, Verb, standings};
-use crate::logbook::Records;
+use crate::coaching::State;
+use crate::delivery::{Calendars, Outcome, Progress, Standing, Status, UPDATE, standings};
+use crate::logbook::{Item, Proposal, ProposalId, ProposalKind, Records, Verb};
 
 #[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]

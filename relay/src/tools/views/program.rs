@@ -12,7 +12,7 @@ use spotter_model::activity::ActivityType;
 use spotter_science::calendar::shift;
 
 use super::Room;
-use crate::coaching::WeekTotals;
+use crate::logbook::WeekTotals;
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]

@@ -10,8 +10,8 @@ use spotter_coach::session::{Session, SessionId};
 use super::Room;
 use super::delivery::{ItemView, ProgressView};
 use super::session::SessionView;
-use crate::coaching::{Decision, Proposal, ProposalId, ProposalKind, State, WeekTotals, in_person};
-use crate::logbook::Records;
+use crate::coaching::{State, in_person};
+use crate::logbook::{Decision, Proposal, ProposalId, ProposalKind, Records, WeekTotals};
 
 /// A program shows its first sessions, and then only its weeks' totals.
 const PROGRAM_SESSIONS: usize = 7;

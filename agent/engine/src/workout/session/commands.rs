@@ -4,7 +4,7 @@ use spotter_model::gym::{Adjustment, Ending, PauseCause, TargetKind};
 use spotter_model::{Grade, Kph, MachineKind, Watts};
 
 use super::{End, Phase, Session};
-use crate::controller::GoPressed;
+use crate::gate::GoPressed;
 use crate::machine::Machine;
 use crate::refusal::Refused;
 use crate::time::{Moment, Timed};

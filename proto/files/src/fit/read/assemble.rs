@@ -7,9 +7,9 @@ use spotter_model::activity::{About, ActivityType, Beat, Point, Session, Track};
 use spotter_model::{Bpm, Meters};
 
 use super::Log;
+use crate::contents::draft::Draft;
+use crate::contents::{Unreadable, readings};
 use crate::fit::FIRST_DATE;
-use crate::history::draft::Draft;
-use crate::history::{Unreadable, readings};
 
 /// How long a reading from outside the records stays true.
 const FRESH_S: u32 = 5;

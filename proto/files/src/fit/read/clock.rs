@@ -8,8 +8,8 @@ use rustyfit::proto::Message;
 use spotter_model::activity::Start;
 
 use super::fields::Fields;
+use crate::contents::Unreadable;
 use crate::fit::FIRST_DATE;
-use crate::history::Unreadable;
 
 /// FIT counts from the last day of 1989.
 const EPOCH: i64 = 631_065_600;

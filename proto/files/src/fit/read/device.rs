@@ -5,7 +5,7 @@ use rustyfit::profile::typedef::{GarminProduct, Manufacturer, MesgNum};
 use rustyfit::proto::Message;
 
 use super::fields::Fields;
-use crate::history::naming;
+use crate::contents::naming;
 
 #[derive(Default)]
 pub struct Device {

@@ -2,7 +2,7 @@
 
 use rustyfit::proto::{Message, Value};
 
-use crate::history::bounds;
+use crate::contents::bounds;
 
 /// Each gives `None` for a field that is absent or marked invalid.
 pub trait Fields {

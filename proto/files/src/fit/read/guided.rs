@@ -9,7 +9,7 @@ use spotter_model::{Kph, Meters};
 
 use super::fields::Fields;
 use super::summary;
-use crate::workout::fit::{BPM_OFFSET, WATTS_OFFSET};
+use crate::fit::{BPM_OFFSET, WATTS_OFFSET};
 
 /// The upper bits of an index are flags.
 const INDEX_BITS: u16 = 0x0fff;

@@ -7,7 +7,7 @@ use spotter_model::activity::{Point, Position};
 use spotter_model::{Kph, Meters, Watts};
 
 use super::fields::{Fields, number, rolled_over, twelve_bits};
-use crate::history::{Unreadable, bounds};
+use crate::contents::{Unreadable, bounds};
 
 const DEGREES_A_SEMICIRCLE: f64 = 180.0 / (1u32 << 31) as f64;
 

@@ -7,8 +7,8 @@ use spotter_model::Kg;
 use spotter_model::activity::{MAX_SECONDS, StrengthSet};
 
 use super::fields::Fields;
-use crate::history::naming::word;
-use crate::history::{Unreadable, bounds};
+use crate::contents::naming::word;
+use crate::contents::{Unreadable, bounds};
 
 /// A category, and an exercise's number in it.
 type Exercise = (Option<u16>, Option<u16>);

@@ -5,7 +5,7 @@ use rustyfit::proto::{Message, Value};
 use spotter_model::Bpm;
 
 use super::fields::{Fields, rolled_over, twelve_bits};
-use crate::history::{Unreadable, bounds};
+use crate::contents::{Unreadable, bounds};
 
 const TICKS_A_SECOND: f64 = 1024.0;
 

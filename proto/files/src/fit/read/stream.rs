@@ -6,8 +6,8 @@ use embedded_io::{ErrorType, Read};
 use rustyfit::proto::{Message, MessageDefinition};
 use rustyfit::{Decoder, DecoderError, DecoderEvent, StreamingIterator};
 
+use crate::contents::Unreadable;
 use crate::fit::container::{checksum, is_fit};
-use crate::history::Unreadable;
 
 /// Stands in for each file's header, whose length may be wrong: the decoder then reads until the bytes run out.
 const ENDLESS: &[u8] = b"\x0c\x20\0\0\xff\xff\xff\xff.FIT";

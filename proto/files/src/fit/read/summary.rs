@@ -7,8 +7,8 @@ use spotter_model::activity::{About, Dynamics, Lap, Mood, Stated};
 use spotter_model::workout::Intensity;
 
 use super::fields::Fields;
-use crate::history::draft::Draft;
-use crate::history::naming;
+use crate::contents::draft::Draft;
+use crate::contents::naming;
 
 /// The stated start and figures. Laps and sessions have them under the same names but not the same numbers.
 macro_rules! figures {

@@ -11,7 +11,7 @@ use spotter_model::wellness::{Reading, Wellness};
 
 use super::clock;
 use super::fields::Fields;
-use crate::history::{Unreadable, bounds};
+use crate::contents::{Unreadable, bounds};
 
 #[derive(Default)]
 pub struct Scale {

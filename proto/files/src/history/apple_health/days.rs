@@ -12,8 +12,9 @@ use spotter_model::{Bpm, Kg, Millis};
 use super::sleep::{self, Night, Span, Stage};
 use super::source;
 use super::values::{Measure, Moment, Tag};
+use crate::contents::{Contents, Unreadable};
+use crate::history::exported;
 use crate::history::limits::{MAX_EXPORTED_DAYS, MAX_NIGHT_RECORDS, at_most};
-use crate::history::{Contents, Unreadable, exported};
 
 /// A record of a type that is read. Its fields are `None` where they make no sense.
 pub struct Record {

@@ -1,6 +1,6 @@
 //! Who wrote a record. `sourceName` is an app's name, or what the owner calls their watch or phone.
 
-use crate::history::bounds;
+use crate::contents::bounds;
 
 const APPLE: &str = "apple";
 

@@ -7,7 +7,7 @@ use spotter_model::{Bpm, Celsius, Kcal, Meters, Millis, Watts};
 
 use super::source;
 use super::values::{Measure, Tag};
-use crate::history::bounds;
+use crate::contents::bounds;
 use crate::history::exported::{self, within};
 
 /// The statistics that are read, without the `HKQuantityTypeIdentifier` that each starts with.

@@ -8,9 +8,9 @@ use serde_json::Value;
 use spotter_model::activity::{About, ActivityType, Dynamics, Mood, Session, Start, Stated};
 use spotter_model::{Bpm, Kcal, Kph, Meters, Millis, Watts};
 
+use crate::contents::{Contents, Unreadable, bounds};
 use crate::history::exported::{self, within};
 use crate::history::limits::{MAX_EXPORTED_SESSIONS, at_most};
-use crate::history::{Contents, Unreadable, bounds};
 
 /// The factor that the export uses, which is not quite 4.184.
 const KJ_PER_KCAL: f64 = 4.19;

@@ -9,9 +9,9 @@ use serde_json::Value;
 use spotter_model::wellness::{Reading, Wellness};
 use spotter_model::{Bpm, Kg, Millis};
 
+use crate::contents::{Contents, Unreadable};
 use crate::history::exported::{self, within};
 use crate::history::limits::{MAX_EXPORTED_DAYS, at_most};
-use crate::history::{Contents, Unreadable};
 
 const DAY_S: f64 = 24.0 * 3600.0;
 

@@ -11,7 +11,7 @@ use zip::result::ZipError;
 use super::limits::MAX_ENTRIES;
 use super::source::Fault;
 use super::{Place, Walker, sniff};
-use crate::history::Unreadable;
+use crate::contents::Unreadable;
 
 /// Of an entry's name as it is reported.
 const MOST_NAME_BYTES: usize = 512;

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::io::{self, Read, Seek, SeekFrom};
 
-use crate::history::Unreadable;
+use crate::contents::Unreadable;
 
 /// Of a file that is held in memory: any but an archive or Apple's XML. A day of TCX at 1 Hz is about 60 MiB.
 pub const MAX_FILE_BYTES: u64 = 256 << 20;

@@ -3,7 +3,7 @@
 use std::io::{self, ErrorKind, Read};
 
 use super::limits::{Budget, MAX_FILE_BYTES};
-use crate::history::Unreadable;
+use crate::contents::Unreadable;
 
 /// Remembers its first error and repeats it, so a parser may take any error for the end.
 pub struct Source<'a> {

@@ -3,7 +3,7 @@
 use spotter_model::activity::{ActivityType, MAX_SECONDS, Start, Stated};
 
 use super::Entry;
-use crate::history::{Units, Unreadable};
+use crate::contents::{Units, Unreadable};
 use crate::table::cells::Cells;
 use crate::table::dates::Dated;
 use crate::table::duration::{self, Written};
@@ -14,7 +14,7 @@ use crate::table::sheet::Sheet;
 use crate::table::sports::Sport;
 use crate::table::system::System;
 use crate::table::unit::{DAY, HOUR, KM, MILE, MINUTE, Scale, YARD};
-use crate::workout::warnings::Warnings;
+use crate::warnings::Warnings;
 
 const TIMES: [Field; 3] = [Field::Duration, Field::Moving, Field::Elapsed];
 const FARTHEST_M: f64 = 3e6;

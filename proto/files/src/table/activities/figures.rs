@@ -3,7 +3,7 @@
 use spotter_model::activity::{ActivityType, Dynamics, Stated, Weather};
 use spotter_model::{Celsius, Kph};
 
-use crate::history::{Units, Unreadable};
+use crate::contents::{Units, Unreadable};
 use crate::table::cells::Cells;
 use crate::table::duration::{self, Written};
 use crate::table::layout::Origin;

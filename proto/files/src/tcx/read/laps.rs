@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use spotter_model::activity::{Lap, Point};
 
-use crate::history::draft::pause_between;
-use crate::history::moment::Moment;
+use crate::contents::draft::pause_between;
+use crate::contents::moment::Moment;
 
 /// A watch that saves memory leaves shorter gaps than this while it runs.
 const LONG_GAP_S: usize = 15;

@@ -4,7 +4,8 @@ use spotter_model::text::excerpt;
 use spotter_model::workout::{Block, Ramp, Step, StepEnd, Target};
 use spotter_model::{Sport, Watts};
 
-use crate::workout::{Draft, Error, number};
+use crate::workout::draft::Draft;
+use crate::workout::{Error, number};
 
 const MOST_MESSAGES: usize = 2000;
 

@@ -1,9 +1,10 @@
 use spotter_model::Sport;
 use spotter_model::workout::{StepEnd, Target, Thresholds, Workout};
 
+use crate::warnings::Warnings;
 use crate::workout::number::show;
 use crate::workout::shape::Numbered;
-use crate::workout::{Error, Format, Warnings};
+use crate::workout::{Error, Format};
 
 const MESSAGE_SECONDS: u32 = 10;
 

@@ -3,10 +3,11 @@ use rustyfit::profile::typedef::{self, File, MesgNum, SubSport, WktStepDuration}
 use spotter_model::workout::{Block, Intensity, MAX_STEPS, Step, StepEnd, Target};
 use spotter_model::{Meters, Sport};
 
-use super::{BPM_OFFSET, target};
-use crate::fit::container;
+use super::target;
+use crate::fit::{BPM_OFFSET, container};
+use crate::warnings::Warnings;
+use crate::workout::Error;
 use crate::workout::draft::{self, Draft};
-use crate::workout::{Error, Warnings};
 
 /// Room for the most steps, a repeat after each, and the notes that some services add.
 const MOST_MESSAGES: usize = 4 * MAX_STEPS;

@@ -5,7 +5,7 @@ use rustyfit::profile::typedef::{WktStepDuration, WktStepTarget as Kind};
 use spotter_model::workout::{Ramp, Step, Target};
 use spotter_model::{Kph, Sport, Watts};
 
-use super::{BPM_OFFSET, WATTS_OFFSET};
+use crate::fit::{BPM_OFFSET, WATTS_OFFSET};
 use crate::workout::draft::{self, Draft};
 
 /// Fills in `step`, and gives as sentences the targets that only the athlete can follow.

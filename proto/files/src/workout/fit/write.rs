@@ -5,10 +5,10 @@ use rustyfit::profile::typedef::{DateTime, File, MessageIndex, WktStepDuration, 
 use spotter_model::Sport;
 use spotter_model::workout::{Intensity, StepEnd, Target, Thresholds, Workout};
 
-use super::{BPM_OFFSET, WATTS_OFFSET};
-use crate::fit::{self, container};
+use crate::fit::{self, BPM_OFFSET, WATTS_OFFSET, container};
+use crate::warnings::Warnings;
+use crate::workout::Error;
 use crate::workout::shape::{self, Numbered, is_steady};
-use crate::workout::{Error, Warnings};
 
 /// A file must have a date and a workout has none. A fixed one, the start of 2020, keeps the bytes repeatable.
 const CREATED_UNIX_S: i64 = 1_577_836_800;

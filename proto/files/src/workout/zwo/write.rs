@@ -1,9 +1,10 @@
 use spotter_model::Sport;
 use spotter_model::workout::{Band, Cue, Intensity, Ramp, StepEnd, Target, Thresholds, Workout};
 
+use crate::warnings::Warnings;
+use crate::workout::Error;
 use crate::workout::number::show;
 use crate::workout::shape::{self, Numbered, is_steady};
-use crate::workout::{Error, Warnings};
 use crate::xml::Xml;
 
 /// Of the race paces that Zwift knows, 10 km is the nearest to threshold.

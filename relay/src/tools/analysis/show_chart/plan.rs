@@ -8,8 +8,7 @@ use spotter_coach::program::Phase;
 use spotter_coach::situation::week_of;
 use spotter_science::calendar::{Days, each_day, monday_of, shift};
 
-use crate::coaching::WeekTotals;
-use crate::logbook::Logbook;
+use crate::logbook::{Logbook, WeekTotals};
 use crate::tools::views::fitted_within;
 use crate::tools::views::session::SessionView;
 

@@ -9,9 +9,9 @@ use spotter_coach::anomaly::AnomalyState;
 use spotter_model::ActivityId;
 
 use super::few;
-use crate::coaching::{Proposal, ProposalId, ProposalKind, State};
+use crate::coaching::State;
 use crate::intake;
-use crate::logbook::Records;
+use crate::logbook::{Proposal, ProposalId, ProposalKind, Records};
 use crate::tools::views::Room;
 use crate::tools::views::anomaly::AnomalyView;
 use crate::tools::views::memory::NoteView;

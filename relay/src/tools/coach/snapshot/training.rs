@@ -19,7 +19,7 @@ use spotter_science::fitness::{BASELINE_DAYS, Form};
 use spotter_science::training::{Entry, Scored};
 
 use super::few;
-use crate::coaching::WeekTotals;
+use crate::logbook::WeekTotals;
 use crate::tools::views::session::SessionView;
 use crate::tools::views::{Room, round};
 

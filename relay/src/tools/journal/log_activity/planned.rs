@@ -14,7 +14,8 @@ use spotter_science::calendar::days_between;
 
 use super::{LogActivity, logbook_full};
 use crate::intake::{self, Arrival, Intake, Taken};
-use crate::logbook::{Activity, Draft, Origin, Records};
+use crate::logbook::{Activity, Origin, Records};
+use crate::relay::Draft;
 use crate::tools::{Failure, Outcome, given};
 
 const MOST_DEVIATIONS: usize = 30;

@@ -1,0 +1,31 @@
+//! Who holds a token.
+
+use base64::Engine;
+use jiff::{SignedDuration, Timestamp};
+use spotter_link::Digest;
+
+use super::Shared;
+use crate::auth::{Scopes, TokenId};
+use crate::directory::{Caller, Directory, TokenKind};
+
+impl Shared {
+    /// `None` for a token that is unknown, revoked, expired or not a personal one.
+    pub fn identify(&self, directory: &Directory, token: &Digest, now: Timestamp) -> Option<Caller> {
+        match self.environment_token.get() {
+            Some((digest, athlete)) if digest == token => Some(Caller {
+                athlete: directory.athletes.get(athlete)?.clone(),
+                scopes: Scopes::all_but_erase(),
+                token: TokenId("environment".into()),
+                client: "MCP_AUTH_TOKEN".into(),
+            }),
+            _ => directory.caller(token, now, |kind| kind == TokenKind::Personal),
+        }
+    }
+
+    /// The same, or else an app whose token ended less than `grace` ago. Its resource must be checked apart.
+    pub fn identify_or_app(&self, directory: &Directory, token: &Digest, grace: SignedDuration) -> Option<Caller> {
+        let now = Timestamp::now();
+        let app = || directory.caller(token, now.checked_sub(grace).ok()?, |kind| kind == TokenKind::App);
+        self.identify(directory, token, now).or_else(app)
+    }
+}
