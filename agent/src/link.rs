@@ -8,7 +8,6 @@ use std::time::Duration;
 use anyhow::Context;
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
-use serde::{Deserialize, Serialize};
 use spotter_link::client::{Dialer, LinkError, Preference, Session};
 use spotter_link::{Backoff, Enrolment, EnrolmentCode, FromAgent, FromRelay, Goodbye, Hello, Welcome};
 use spotter_model::BootId;

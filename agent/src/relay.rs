@@ -1,7 +1,5 @@
 //! What the agent knows of its relay.
 
-use anyhow::Context;
-use futures_util::{FutureExt, StreamExt};
 use serde::{Deserialize, Serialize};
 use spotter_link::client::Transport;
 use spotter_link::{Athlete, Enrolment};

@@ -7,8 +7,6 @@ mod grant;
 
 use std::time::Duration;
 
-use axum::response::IntoResponse;
-
 pub use self::app::{App, destination, document_url, publisher};
 use self::documents::Documents;
 pub use self::fault::{Fault, MAX_BYTES};

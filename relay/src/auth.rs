@@ -12,7 +12,6 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use http::HeaderMap;
 use http::header::AUTHORIZATION;
-use jiff::{SignedDuration, Timestamp};
 use spotter_link::{Digest, Secret};
 
 pub use self::limits::{Allowance, Exceeded, Limiter, Meter, Permit, RateLimits};
@@ -48,23 +47,4 @@ pub fn new_secret(prefix: &str) -> Secret {
 
 pub fn new_id() -> String {
     format!("{:016x}", rand::random::<u64>())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::{Relay, Settings};
-
-    #[tokio::test]
-    async fn a_token_is_good_for_a_year() {
-        let folder = tempfile::tempdir().unwrap();
-        let relay = Relay::open(folder.path(), Settings::default()).await.unwrap();
-        let ann = "ann".parse().unwrap();
-        relay.ensure_athlete(&ann).await.unwrap();
-        let token = relay.create_token(&ann, "laptop", Scopes::default()).await.unwrap().digest();
-        let directory = relay.shared.store.directory().await.unwrap();
-        let after = |days: i64| Timestamp::now() + SignedDuration::from_hours(24 * days);
-        assert!(relay.shared.identify(&directory, &token, after(364)).is_some());
-        assert!(relay.shared.identify(&directory, &token, after(366)).is_none());
-    }
 }

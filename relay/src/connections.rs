@@ -20,7 +20,7 @@ use self::credential::Credential;
 pub use self::notes::{Mishap, NoteKind, Notes, Tally};
 pub use self::pending::PasswordOutcome;
 pub use self::progress::{Cause, Facts, MOST_YEARS, Next, Outcome, Progress, Quota, earliest_day};
-pub use self::queue::{Field, Job, MOST_OF_A_KIND, Queue, Task, Why, Write};
+pub use self::queue::{Field, Job, Queue, Task, Why, Write};
 use self::tokens::StoredTokens;
 use crate::lock::lock;
 use crate::relay::{Client, Connections, Shared};

@@ -24,7 +24,7 @@ pub use self::ledger::{pause_restored, resume};
 pub use self::progress::{Outcome, Progress};
 pub use self::schedule::{run_by_itself, see_through, serve};
 pub use self::standing::{Standing, Status, barred_note, outdated_by, standings};
-use crate::logbook::{Item, Key, Placed, Records};
+use crate::logbook::{Key, Placed, Records};
 
 /// What to call once entries are outdated, barred or missing.
 pub const UPDATE: &str = "propose_delivery with no arguments";

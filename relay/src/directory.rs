@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
 
-use base64::Engine;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use spotter_link::{Digest, RelayUrl};

@@ -6,10 +6,7 @@ mod rejection;
 
 use std::net::SocketAddr;
 
-use askama::Template;
 use axum::extract::multipart::Field;
-use axum::extract::{FromRequest, FromRequestParts};
-use axum::response::IntoResponse;
 use http::header::HOST;
 use http::request::Parts;
 

@@ -10,7 +10,6 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Context;
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 use spotter_files::history::Recorded;
 use spotter_files::workout;

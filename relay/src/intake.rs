@@ -12,7 +12,7 @@ use spotter_model::ActivityId;
 pub use self::arrival::Arrival;
 use self::overlap::{Relation, relation};
 pub use self::rework::{Originals, bring_up_to_date, rework};
-use crate::logbook::{Activity, Calendar, MAX_ACTIVITIES, Outline, Records, Retraction, Source};
+use crate::logbook::{Activity, Calendar, MAX_ACTIVITIES, Outline, Retraction, Source};
 use crate::relay::Draft;
 use crate::store::StoreError;
 
@@ -238,12 +238,6 @@ pub async fn relist(draft: &mut Draft<'_>, id: &ActivityId, Arrival { source, ..
     let is_edited = kept.origin != source.origin;
     *kept = source;
     if is_edited { rework(draft, id).await } else { Ok(()) }
-}
-
-/// Pairs of activities that may be one, which only the athlete can tell.
-pub fn open_questions(records: &Records) -> impl Iterator<Item = (&ActivityId, &ActivityId)> {
-    let pairs = records.activities.iter().flat_map(|(id, one)| one.maybe_same_as.iter().map(move |other| (id, other)));
-    pairs.filter(|(_, other)| records.activities.get(other).is_some())
 }
 
 /// The athlete says that these two are different activities.

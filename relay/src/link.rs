@@ -6,7 +6,6 @@ mod upload;
 mod websocket;
 
 use axum::response::Response;
-use serde::{Deserialize, Serialize};
 use spotter_link::Call;
 
 pub use self::grpc::{GRPC_PREFIX, service};

@@ -32,12 +32,12 @@ use spotter_model::workout::Thresholds;
 use spotter_science::{DatedThresholds, Training};
 
 pub use self::activity::{
-    Activity, Edits, Origin, Outline, Remote, RemoteFile, Retraction, Source, WorkedOut, has_words,
+    Activity, Edits, Origin, Outline, Remote, RemoteFile, Retraction, Source, WorkedOut, has_words, open_questions,
 };
 pub use self::cache::{Logbooks, Slot};
 pub use self::calendar::{Calendar, TimeZones, zone_named};
 pub use self::delivered::{Action, Item, Key, Line, Order, Placed, Run, Sent, Stage, Task, Verb};
-use self::derived::Derived;
+pub use self::derived::Derived;
 pub use self::gear::{Gear, GearKind, MOST_GEAR, Spell, Wear, gear_key};
 pub use self::profile::{Day, Display, Profile};
 pub use self::proposal::{
@@ -111,6 +111,11 @@ impl Logbook {
         self.derived().await.training.clone()
     }
 
+    /// As [`open_questions`], with no search if they have been worked out since the activities changed.
+    pub fn doubts(&self) -> Vec<(ActivityId, ActivityId)> {
+        Derived::doubts_in(&self.derived, &self.records)
+    }
+
     pub async fn derived(&self) -> Arc<Derived> {
         Derived::of(&self.derived, &self.records).await
     }
@@ -142,6 +147,15 @@ impl Records {
 
     pub fn today(&self) -> Date {
         self.calendar().date_at(Timestamp::now())
+    }
+
+    /// After a change of time zone, which must not leave the flags of what was today behind.
+    pub fn carry_red_flags(&mut self, old_today: Date) {
+        let flags = self.days.get(&old_today).map(|day| day.report.red_flags.clone()).unwrap_or_default();
+        let today = self.today();
+        if today != old_today && !flags.is_empty() {
+            self.days.or_default(today).report.red_flags.extend(flags);
+        }
     }
 
     /// By its own id, or by that of anything that was merged into it.

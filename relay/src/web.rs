@@ -43,7 +43,7 @@ use http::{HeaderMap, HeaderValue, StatusCode};
 pub use self::chart_app::CHART_APP;
 pub use self::frame::{Frame, Problem, Section, Shown, show};
 pub use self::session::{Posted, Signed, origin};
-pub use self::upload::{form, routes as upload_routes};
+pub use self::upload::routes as upload_routes;
 use crate::Relay;
 use crate::edge::Rejection;
 use crate::relay::{Shared, WELCOME_PATH};

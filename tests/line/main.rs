@@ -14,6 +14,7 @@ mod faults;
 mod garmin;
 mod harness;
 mod history;
+mod layers;
 mod live_page;
 mod local;
 mod operating;

@@ -169,7 +169,9 @@ impl Controller {
         self.now = now;
         self.update_workout(now);
         for machine in &mut self.machines {
-            if let Some(report) = machine.halt_report(now).filter(|_| machine.halt_goal() == Some(Goal::Stop)) {
+            let is_news =
+                machine.halt_goal() == Some(Goal::Stop) && !(self.session.is_some() && machine.is_in_precaution());
+            if let Some(report) = machine.halt_report(now).filter(|_| is_news) {
                 self.stop_reports.insert(machine.id, report);
             }
             machine.update_halt(now);
@@ -267,7 +269,9 @@ impl Controller {
     }
 
     fn is_stopping(&self) -> bool {
-        self.machines.iter().any(|machine| machine.halt_goal() == Some(Goal::Stop))
+        // A spare treadmill that is switched off must not hold up the next ride.
+        let counts = |machine: &&Machine| machine.is_connected() || !machine.is_in_precaution();
+        self.machines.iter().filter(counts).any(|machine| machine.halt_goal() == Some(Goal::Stop))
     }
 
     fn new_sensors(&self, kind: MachineKind) -> Sensors {

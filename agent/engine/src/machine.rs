@@ -119,6 +119,7 @@ impl Machine {
     /// Takes control when connected, and wakes a trainer; moves nothing.
     pub fn engage(&mut self) {
         self.engaged = true;
+        self.halt.take_if(|halt| halt.is_precaution());
     }
 
     pub fn let_go(&mut self) {
@@ -162,7 +163,10 @@ impl Machine {
     pub fn begin_halt(&mut self, goal: Goal, now: Moment) {
         self.disarm();
         match &mut self.halt {
-            Some(halt) if halt.goal() == Goal::Stop || goal == Goal::Pause => halt.repeat(now),
+            Some(halt) if halt.goal() == Goal::Stop || goal == Goal::Pause => {
+                halt.set_bystander(false);
+                halt.repeat(now);
+            }
             _ => {
                 let motion = self.motion(now);
                 let outset = Outset {
@@ -170,6 +174,7 @@ impl Machine {
                     connected: self.link.is_some(),
                     motion,
                     suspect: self.learned.unsettled || motion.is_some_and(|motion| motion > 0.0),
+                    is_bystander: false,
                     shown_motion: self.learned.shown_motion,
                     may_start_until: self.may_start_until,
                     lowest_speed: self.envelope().lowest_speed(),
@@ -177,6 +182,21 @@ impl Machine {
                 self.halt = Some(Halt::new(goal, outset, now));
             }
         }
+    }
+
+    /// A stop for a belt that the workout was not driving.
+    pub fn begin_precaution(&mut self, now: Moment) {
+        self.begin_halt(Goal::Stop, now);
+        self.halt.iter_mut().for_each(|halt| halt.set_bystander(true));
+    }
+
+    pub fn is_in_precaution(&self) -> bool {
+        self.halt.as_ref().is_some_and(Halt::is_precaution)
+    }
+
+    /// A precaution that has had no reading yet.
+    pub fn is_unaccounted_for(&self, now: Moment) -> bool {
+        self.is_in_precaution() && self.motion(now).is_none()
     }
 
     pub fn halt_goal(&self) -> Option<Goal> {

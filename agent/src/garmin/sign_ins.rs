@@ -5,7 +5,6 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
 use spotter_garmin::{BadTokenFile, Region, TokenStore, Tokens};
 use spotter_model::AthleteName;
 use spotter_provider::Failure;

@@ -16,7 +16,6 @@ use spotter_model::text::printable;
 use spotter_model::words;
 use spotter_model::workout::{Thresholds, Workout};
 
-use self::draft::Draft;
 use crate::fit::container::is_fit;
 use crate::text;
 use crate::warnings::Warnings;

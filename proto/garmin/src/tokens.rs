@@ -87,11 +87,6 @@ impl Tokens {
         self.region
     }
 
-    /// When Garmin last issued a token. A sign-in is said to lapse after 30 days without one.
-    pub fn renewed_at(&self) -> Option<Timestamp> {
-        time_claim(&self.access, "iat")
-    }
-
     /// From the token service's answer, which need not have a new refresh token.
     pub(crate) fn issued(answer: &Value, region: Region, client_id: &str, old: Option<&Secret>) -> Option<Self> {
         let access = token(&answer["access_token"])?;

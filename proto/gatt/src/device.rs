@@ -50,7 +50,6 @@ impl SensorFeatures {
     pub const RSC_STRIDE: u16 = 1;
     pub const RSC_DISTANCE: u16 = 1 << 1;
     pub const RSC_WALK_OR_RUN: u16 = 1 << 2;
-    pub const CSC_WHEEL: u16 = 1;
     pub const CSC_CRANK: u16 = 1 << 1;
 
     pub fn decode(characteristic: Uuid16, bytes: &[u8]) -> Result<Self, DecodeError> {

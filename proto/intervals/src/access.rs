@@ -1,6 +1,5 @@
 //! What a request is signed with, and what a grant covers.
 
-use base64::Engine;
 use serde::{Deserialize, Serialize};
 use spotter_provider::Secret;
 

@@ -4,7 +4,6 @@
 mod departures;
 mod milestones;
 
-use serde::{Deserialize, Serialize};
 use spotter_science::calendar::{Days, days_ending, shift};
 
 use crate::Situation;

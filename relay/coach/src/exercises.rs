@@ -125,13 +125,6 @@ impl Exercise {
         key(&self.name)
     }
 
-    /// The library's others of the same pattern, for the same muscle.
-    pub fn variations(&self) -> impl Iterator<Item = &'static Exercise> {
-        let is_alike =
-            |other: &Exercise| other.pattern == self.pattern && other.muscles.first() == self.muscles.first();
-        library().iter().filter(move |other| other.name != self.name && is_alike(other))
-    }
-
     pub fn can_be_done_with(&self, at_hand: &BTreeSet<Equipment>) -> bool {
         let hand_weights = [Equipment::Dumbbells, Equipment::Kettlebell];
         let has_either = hand_weights.iter().all(|it| self.equipment.contains(it))

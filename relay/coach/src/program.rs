@@ -11,8 +11,6 @@ mod strand;
 mod tests;
 mod weeks;
 
-use serde::{Deserialize, Serialize};
-
 pub use self::draft::{Request, Undraftable};
 pub use self::phases::spell_out;
 pub use crate::plan::{MOST_WEEKS, Phase, Program, Setup, Week};

@@ -58,7 +58,7 @@ impl Bar<'_> {
     pub fn explain(self, sport: ActivityType) -> String {
         match self {
             Self::Injury(id, injury) => format!(
-                "the injury {id} ({}, {}) restricts {sport}. Choose another sport; only an approved \
+                "the injury {id} ({}, {}) restricts {sport}. Leave it out or choose another sport; only an approved \
                  propose_clearance lifts this",
                 spotter_model::text::excerpt(&injury.site),
                 injury.status

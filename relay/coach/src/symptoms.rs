@@ -7,7 +7,7 @@ use spotter_science::calendar::days_between;
 use crate::injury::{Severity, Status};
 use crate::readiness::Level;
 use crate::reference::{Topic, search};
-use crate::{Injury, InjuryId, RedFlag, Restrictions, Situation};
+use crate::{Injury, InjuryId, RedFlag, Report, Restrictions, Situation};
 
 /// How long chest pain or dizziness counts, when nothing has been heard since.
 pub const LINGERING_DAYS: i32 = 7;
@@ -28,26 +28,30 @@ pub struct Hurt<'a> {
     pub is_painful: bool,
 }
 
+/// The urgent first. A logged night or rating does not say that a symptom has passed; the athlete's words do.
+pub fn lingering_flags(reports: &[(Date, &Report)], today: Date) -> Vec<Lingering> {
+    let reports = || reports.iter().copied();
+    let last_words: Option<Date> = reports().filter(|(_, it)| !it.words.is_empty()).map(|(date, _)| date).max();
+    let latest = |&flag: &RedFlag| {
+        let raised = reports().filter(|(_, report)| report.red_flags.iter().any(|raised| raised.flag == flag));
+        let date = raised.map(|(date, _)| date).max()?;
+        let (days_ago, has_spoken) = (days_between(date, today), last_words > Some(date));
+        let lingers = match days_ago {
+            1 => flag.is_urgent() || !has_spoken,
+            2..=LINGERING_DAYS => flag.is_urgent() && !has_spoken,
+            _ => false,
+        };
+        lingers.then_some(Lingering { flag, days_ago })
+    };
+    let mut flags: Vec<Lingering> = RedFlag::ALL.iter().filter_map(latest).collect();
+    flags.sort_by_key(|it| !it.flag.is_urgent());
+    flags
+}
+
 impl<'a> Situation<'a> {
-    /// The urgent first. A logged night or rating does not say that a symptom has passed; the athlete's words do.
     pub fn lingering_flags(&self) -> Vec<Lingering> {
         let today = self.restrictions.report.map(|report| (self.today(), report));
-        let reports = || self.earlier_reports.iter().copied().chain(today);
-        let last_words: Option<Date> = reports().filter(|(_, it)| !it.words.is_empty()).map(|(date, _)| date).max();
-        let latest = |&flag: &RedFlag| {
-            let raised = reports().filter(|(_, report)| report.red_flags.iter().any(|raised| raised.flag == flag));
-            let date = raised.map(|(date, _)| date).max()?;
-            let (days_ago, has_spoken) = (days_between(date, self.today()), last_words > Some(date));
-            let lingers = match days_ago {
-                1 => flag.is_urgent() || !has_spoken,
-                2..=LINGERING_DAYS => flag.is_urgent() && !has_spoken,
-                _ => false,
-            };
-            lingers.then_some(Lingering { flag, days_ago })
-        };
-        let mut flags: Vec<Lingering> = RedFlag::ALL.iter().filter_map(latest).collect();
-        flags.sort_by_key(|it| !it.flag.is_urgent());
-        flags
+        lingering_flags(&Vec::from_iter(self.earlier_reports.iter().copied().chain(today)), self.today())
     }
 
     pub fn hurts(&self) -> Vec<Hurt<'a>> {

@@ -16,8 +16,8 @@ use self::clock::Clock;
 use self::motion::Motion;
 pub use self::route::Route;
 use self::terrain::Terrain;
+use crate::believable;
 pub(crate) use crate::numbers::mean;
-use crate::{believable, grade};
 
 /// Each channel is indexed by timer second. What a body or a machine cannot do has been left out.
 #[derive(Clone, Debug, Default)]

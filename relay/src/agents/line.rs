@@ -82,7 +82,10 @@ struct HeldStop {
 impl Line {
     /// Replaces any older connection.
     pub fn handle_hello(&mut self, hello: Hello, athletes: Vec<Athlete>, now: Instant) -> Serial {
-        let held = self.held_stop.take().filter(|held| held.applies_to(&hello.heartbeat.status, now));
+        if self.held_stop.take_if(|held| !held.applies_to(&hello.heartbeat.status, now)).is_some() {
+            tracing::info!("a kept stop is dropped, since what it was for is over");
+        }
+        let held = self.held_stop.take();
         self.workout = LastSeen::of(&hello.heartbeat.status);
         let mut connection = Connection {
             reports: Reports::new(hello.boot, hello.software_version, hello.heartbeat, now),

@@ -1,8 +1,5 @@
 //! What a short-lived link is for.
 
-use std::io::Write;
-
-use anyhow::Context;
 use serde::{Deserialize, Serialize};
 use spotter_files::workout::Format;
 use spotter_model::{ActivityId, WorkoutId};

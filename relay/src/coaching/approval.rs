@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 use spotter_coach::PlanChange;
 use spotter_coach::clearance::Clearance;
 use spotter_coach::estimate::Yardstick;

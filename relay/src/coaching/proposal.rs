@@ -1,11 +1,9 @@
 //! A change that waits for the athlete's yes.
 
 use std::collections::BTreeSet;
-use std::str::FromStr;
 
 use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
-use serde::{Deserialize, Serialize};
 use spotter_coach::clearance::Clearance;
 use spotter_coach::gates::Review;
 use spotter_coach::session::{Session, SessionId};
@@ -38,7 +36,8 @@ words! {
     }
 }
 
-/// Runs the gates, and stores the proposal in `records`. The same change on the same plan is the same proposal.
+/// Runs the gates, and stores the proposal in `records`. The same change on the same plan is the same
+/// proposal, until it is decided.
 pub fn propose(
     records: &mut Records,
     training: &Training,
@@ -47,8 +46,7 @@ pub fn propose(
     client: &str,
 ) -> Result<ProposalId, Refusal> {
     let (now, made_on) = (Timestamp::now(), records.plan.version);
-    let digest = Digest::of(serde_json::to_string(&(made_on, &change)).unwrap_or_default().as_bytes());
-    let id = ProposalId(format!("p{}", &digest.to_string()[..7]));
+    let id = id_for(records, &change);
     let situation = records.situation(training);
     let (kind, summary, preview, review) = match &change {
         Change::Plan(change) => {
@@ -87,14 +85,25 @@ pub fn propose(
     Ok(id)
 }
 
+/// One that was decided keeps its id, and with it the athlete's answer.
+fn id_for(records: &Records, change: &Change) -> ProposalId {
+    let text = serde_json::to_string(&(records.plan.version, change)).unwrap_or_default();
+    let nth = |nth: usize| ProposalId(format!("p{:.7}", Digest::of(format!("{text}{nth}").as_bytes())));
+    let is_free =
+        |id: &ProposalId| records.proposals.get(id).is_none_or(|it| matches!(it.decision, Decision::Awaited(_)));
+    (0..MOST_KEPT).map(nth).find(is_free).unwrap_or_else(|| nth(MOST_KEPT))
+}
+
 pub(super) fn gate(records: &Records, training: &Training, change: &PlanChange) -> Result<Review, Refusal> {
     let mut review = records.situation(training).review(change);
     review.warnings.extend(delivery::outdated_by(records, training, change));
     let Some((first, others)) = review.refusals.split_first() else { return Ok(review) };
     let mut message = first.message.clone();
-    message.extend(
-        others.iter().take(REFUSALS_SHOWN - 1).map(|other| format!(". Also {}: {}", other.code, other.message)),
-    );
+    // What to do about it is said once.
+    let advice = first.message.rfind(". ").map_or("", |at| &first.message[at..]);
+    message.extend(others.iter().take(REFUSALS_SHOWN - 1).map(|other| {
+        format!(". Also {}: {}", other.code, other.message.strip_suffix(advice).unwrap_or(&other.message))
+    }));
     if let Some(more @ 1..) = review.refusals.len().checked_sub(REFUSALS_SHOWN) {
         message += &format!(". And {more} more");
     }

@@ -1,10 +1,7 @@
 //! What is stored of deliveries: one record for each session on each calendar, which is also the journal.
 
-use std::str::FromStr;
-
 use jiff::Timestamp;
 use jiff::civil::Date;
-use serde::{Deserialize, Serialize};
 use spotter_provider::Provider;
 use spotter_provider::calendar::Placement;
 use spotter_science::calendar::shift;

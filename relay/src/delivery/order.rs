@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 use spotter_coach::Situation;
 use spotter_coach::delivery::Outgoing;
 use spotter_coach::gates::{Finding, Review};

@@ -1,6 +1,5 @@
 //! A session as a calendar is given it.
 
-use serde::{Deserialize, Serialize};
 use spotter_coach::session::{PlannedSets, Session};
 use spotter_coach::{Situation, wording};
 use spotter_model::Bpm;

@@ -12,8 +12,8 @@ use spotter_model::text::{clock, printable};
 
 use super::Progress;
 use super::prepare::Outcome;
-use crate::intake::{Taken, open_questions};
-use crate::logbook::{MAX_ACTIVITIES, Records};
+use crate::intake::Taken;
+use crate::logbook::{MAX_ACTIVITIES, Records, open_questions};
 
 /// Of each list. The counts go on.
 const MOST_LISTED: usize = 10;

@@ -4,8 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use axum::body::{Body, Bytes};
-use axum::extract::{FromRequest, Multipart};
-use axum::response::IntoResponse;
+use axum::extract::Multipart;
 use futures_util::{Stream, StreamExt};
 use http::StatusCode;
 use serde::Deserialize;

@@ -12,7 +12,7 @@ use spotter_model::{ActivityId, AgentId, Meters, words};
 use spotter_provider::{Provider, RemoteId};
 use spotter_science::{ANALYSIS_VERSION, Digest};
 
-use super::Profile;
+use super::{Profile, Records};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Activity {
@@ -243,4 +243,10 @@ impl Outline {
 
 pub fn has_words(text: &str, words: &str) -> bool {
     words.split_whitespace().all(|word| text.contains(word))
+}
+
+/// Pairs of activities that may be one, which only the athlete can tell.
+pub fn open_questions(records: &Records) -> impl Iterator<Item = (&ActivityId, &ActivityId)> {
+    let pairs = records.activities.iter().flat_map(|(id, one)| one.maybe_same_as.iter().map(move |other| (id, other)));
+    pairs.filter(|(_, other)| records.activities.get(other).is_some())
 }

@@ -3,18 +3,23 @@
 use std::sync::{Arc, Mutex};
 
 use jiff::civil::Date;
+use spotter_model::ActivityId;
 use spotter_science::training::{Entry, Inputs};
 use spotter_science::{Training, WellnessLog};
 use tokio::sync::OnceCell;
 
-use super::{Gear, Records, Wear};
+use super::activity::open_questions;
+use super::{Gear, Raced, Records, Wear};
 use crate::lock::lock;
 
-/// All but `training` is worked out when first asked for.
+/// What is not public is worked out when first asked for.
 pub struct Derived {
     from: Records,
     today: Date,
     pub training: Arc<Training>,
+    pub raced: Raced,
+    /// As [`open_questions`].
+    pub doubts: Vec<(ActivityId, ActivityId)>,
     sources: OnceCell<Vec<String>>,
     texts: OnceCell<Vec<String>>,
     wear: OnceCell<Vec<Wear>>,
@@ -26,9 +31,21 @@ impl Derived {
         if let Some(kept) = lock(kept).as_ref().filter(|kept| kept.today == today && same_inputs(&kept.from, records)) {
             return kept.clone();
         }
-        let training = Arc::new(off_thread(records, move |records| Training::new(inputs(records, today))).await);
+        let derived = Arc::new(off_thread(records, move |records| Self::new(records, today)).await);
+        lock(kept).insert(derived).clone()
+    }
+
+    fn new(records: &Records, today: Date) -> Self {
+        let raced = records.raced();
+        let training = Arc::new(Training::new(inputs(records, &raced, today)));
+        let doubts = doubts(records);
         let (sources, texts, wear) = Default::default();
-        lock(kept).insert(Arc::new(Self { from: records.clone(), today, training, sources, texts, wear })).clone()
+        Self { from: records.clone(), today, training, raced, doubts, sources, texts, wear }
+    }
+
+    pub(super) fn doubts_in(kept: &Mutex<Option<Arc<Self>>>, records: &Records) -> Vec<(ActivityId, ActivityId)> {
+        let kept = lock(kept).clone().filter(|kept| kept.from.activities.is(&records.activities));
+        kept.map_or_else(|| doubts(records), |kept| kept.doubts.clone())
     }
 
     /// As [`Records::source_names`].
@@ -56,6 +73,10 @@ impl Derived {
     }
 }
 
+fn doubts(records: &Records) -> Vec<(ActivityId, ActivityId)> {
+    open_questions(records).map(|(one, other)| (one.clone(), other.clone())).collect()
+}
+
 async fn off_thread<T: Send + 'static>(records: &Records, work: impl FnOnce(&Records) -> T + Send + 'static) -> T {
     let records = records.clone();
     let done = tokio::task::spawn_blocking(move || work(&records)).await;
@@ -73,8 +94,8 @@ fn same_inputs(one: &Records, other: &Records) -> bool {
         && one.goals.is(&other.goals)
 }
 
-fn inputs(records: &Records, today: Date) -> Inputs {
-    let (calendar, raced) = (records.calendar(), records.raced());
+fn inputs(records: &Records, raced: &Raced, today: Date) -> Inputs {
+    let calendar = records.calendar();
     let entries = records.activities.iter().map(|(id, activity)| {
         let placed = calendar.place(activity.start);
         Entry {

@@ -8,10 +8,10 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
+use spotter_coach::PlanChange;
 use spotter_coach::clearance::Clearance;
 use spotter_coach::gates::Review;
 use spotter_coach::session::{Session, SessionId};
-use spotter_coach::{Plan, PlanChange};
 use spotter_model::text::excerpt;
 use spotter_model::{AthleteId, words};
 

@@ -7,10 +7,10 @@ use spotter_model::ActivityId;
 use super::{Activity, Records};
 
 /// The name of the race that each was.
-pub struct Raced<'a>(BTreeMap<&'a ActivityId, &'a str>);
+pub struct Raced(BTreeMap<ActivityId, String>);
 
 impl Records {
-    pub fn raced(&self) -> Raced<'_> {
+    pub fn raced(&self) -> Raced {
         let (races, calendar) = (self.goals.races(), self.calendar());
         let mut days: BTreeMap<_, Vec<_>> = races.iter().map(|race| (race.date, vec![])).collect();
         for (id, activity) in self.activities.iter().take_while(|_| !races.is_empty()) {
@@ -18,19 +18,20 @@ impl Records {
                 day.push((id, activity.kind(), activity.digest.figures.distance, activity.digest.figures.timer_s));
             }
         }
-        let picked =
-            races.iter().flat_map(|race| race.pick(&days[&race.date]).into_iter().map(|id| (id, &*race.goal.name)));
+        let picked = races
+            .iter()
+            .flat_map(|race| race.pick(&days[&race.date]).into_iter().map(|id| (id.clone(), race.goal.name.clone())));
         Raced(picked.collect())
     }
 }
 
-impl Raced<'_> {
+impl Raced {
     /// The athlete's own word comes first.
     pub fn is_race(&self, id: &ActivityId, activity: &Activity) -> bool {
         activity.edits.about.is_race.unwrap_or(self.0.contains_key(id) || activity.about.is_race == Some(true))
     }
 
     pub fn name(&self, id: &ActivityId) -> Option<&str> {
-        self.0.get(id).copied()
+        self.0.get(id).map(String::as_str)
     }
 }

@@ -1,6 +1,5 @@
 //! Who holds a token.
 
-use base64::Engine;
 use jiff::{SignedDuration, Timestamp};
 use spotter_link::Digest;
 
@@ -27,5 +26,24 @@ impl Shared {
         let now = Timestamp::now();
         let app = || directory.caller(token, now.checked_sub(grace).ok()?, |kind| kind == TokenKind::App);
         self.identify(directory, token, now).or_else(app)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Relay, Settings};
+
+    #[tokio::test]
+    async fn a_token_is_good_for_a_year() {
+        let folder = tempfile::tempdir().unwrap();
+        let relay = Relay::open(folder.path(), Settings::default()).await.unwrap();
+        let ann = "ann".parse().unwrap();
+        relay.ensure_athlete(&ann).await.unwrap();
+        let token = relay.create_token(&ann, "laptop", Scopes::default()).await.unwrap().digest();
+        let directory = relay.shared.store.directory().await.unwrap();
+        let after = |days: i64| Timestamp::now() + SignedDuration::from_hours(24 * days);
+        assert!(relay.shared.identify(&directory, &token, after(364)).is_some());
+        assert!(relay.shared.identify(&directory, &token, after(366)).is_none());
     }
 }

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::sync::Mutex;
 
-use futures_util::FutureExt;
 use spotter_model::AthleteId;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;

@@ -1,9 +1,6 @@
 //! Short-lived URLs that do one thing for a token, where the token itself cannot be sent.
 
-use askama::Template;
-use axum::response::IntoResponse;
 use jiff::{SignedDuration, Timestamp};
-use serde::{Deserialize, Serialize};
 use spotter_link::{Digest, Secret};
 use spotter_model::AthleteId;
 

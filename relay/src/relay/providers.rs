@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use anyhow::Context;
 use spotter_model::AthleteId;
 use spotter_provider::http::Http;
 use spotter_provider::{Failure, Provider};

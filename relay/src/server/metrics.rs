@@ -1,7 +1,6 @@
 //! `/metrics`, for Prometheus.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use axum::extract::State;
 use axum::response::IntoResponse;

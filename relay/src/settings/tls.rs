@@ -2,10 +2,6 @@
 
 use std::path::PathBuf;
 
-use anyhow::Context;
-use futures_util::StreamExt;
-use tokio::io::AsyncWriteExt;
-
 #[derive(Clone, Debug, Default)]
 pub struct AcmeSettings {
     /// An email address.

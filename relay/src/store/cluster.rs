@@ -1,6 +1,5 @@
 //! What relays on one database leave for each other.
 
-use anyhow::Context;
 use jiff::Timestamp;
 use spotter_model::{AthleteId, words};
 use sqlx::{query, query_scalar};

@@ -12,8 +12,7 @@ use super::forms::{Asked, Pager, WithFiles, capitalised};
 use super::measures::{dotted, full_day, label};
 use super::{Frame, Problem, Section, Shown, Signed, show};
 use crate::import::{self, Report};
-use crate::intake::open_questions;
-use crate::logbook::{Activity, Calendar, Records};
+use crate::logbook::{Activity, Calendar, Records, open_questions};
 
 const PAGE_SIZE: usize = 25;
 const SEARCH_CHARS: usize = 200;

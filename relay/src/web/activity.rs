@@ -14,8 +14,7 @@ use super::activities::Row;
 use super::forms::{Told, not_found, show_told};
 use super::measures::{dotted, label};
 use super::{Frame, Posted, Section, Shown, Signed};
-use crate::intake::open_questions;
-use crate::logbook::Display;
+use crate::logbook::{Display, open_questions};
 
 /// Of splits, and of laps.
 const MOST_ROWS: usize = 500;
@@ -96,7 +95,8 @@ async fn render(signed: &Signed, id: &str, told: Option<Told>) -> Shown {
     ];
     let others = open_questions(&logbook).flat_map(|(one, other)| [(one, other), (other, one)]);
     let others = others.filter(|(one, _)| *one == id).filter_map(|(_, other)| logbook.activities.get_key_value(other));
-    let sources: Vec<_> = activity.told_apart().map(|source| label(source.outline.source_name())).collect();
+    let mut sources: Vec<_> = activity.told_apart().map(|source| label(source.outline.source_name())).collect();
+    sources.dedup();
     let row = Row::new(&logbook, &calendar, id, activity);
     let page = Page {
         frame: signed.frame(&row.name, Section::Activities).after(told),

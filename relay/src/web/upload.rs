@@ -8,12 +8,10 @@ use axum::extract::{DefaultBodyLimit, FromRequest, Multipart, Path, Query, Reque
 use axum::response::{IntoResponse, Response};
 use axum::routing::post;
 use axum::{Json, Router};
-use futures_util::StreamExt;
 use http::header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE, HeaderName};
 use http::{HeaderMap, StatusCode};
 use jiff::Timestamp;
 use spotter_link::Digest;
-use tokio::io::AsyncWriteExt;
 
 use super::{Frame, guarded, show};
 use crate::Scope;

@@ -166,3 +166,23 @@ async fn pain_from_an_injury_that_restricts_nothing_draws_triage_and_a_caution_a
     let started = gym.ann.ok("start_workout", json!({"workout_id": "easy-40"})).await;
     assert_starts(started["caution"].as_str().unwrap(), "Better not today: the injury (Achilles) hurts today");
 }
+
+#[tokio::test]
+async fn a_red_flag_outlasts_a_change_of_time_zone_on_the_command_line() {
+    // These two never share a date.
+    let gym = Gym::new().await;
+    assert!(gym.command(&["athlete", "set", "ann", "--time-zone", "Pacific/Pago_Pago"]).status.success());
+    let _agent = gym.agent("pi", Status::default()).await;
+    gym.ann.ok("log_wellness", json!({"redFlags": ["illness"]})).await;
+    assert!(gym.command(&["athlete", "set", "ann", "--time-zone", "Pacific/Kiritimati"]).status.success());
+    assert_starts(&gym.ann.refused("start_workout", json!({"workout_id": "brisk-walk"})).await, "red_flag: ");
+}
+
+#[tokio::test]
+async fn a_start_on_the_day_after_chest_pain_comes_with_a_caution() {
+    let gym = Gym::set_up().await;
+    let _agent = gym.agent("pi", Status::default()).await;
+    gym.ann.ok("log_wellness", json!({"date": day(-1), "redFlags": ["chest_pain"]})).await;
+    let started = gym.ann.ok("start_workout", json!({"workout_id": "brisk-walk"})).await;
+    assert!(started["caution"].as_str().unwrap().contains("chest pain was reported yesterday"), "{started}");
+}

@@ -151,3 +151,14 @@ fn the_library_knows_the_lifts_of_a_real_watch() {
     let unknown: Vec<_> = names.iter().filter(|name| exercises::find(name).is_none()).collect();
     assert!(!names.is_empty() && unknown.is_empty(), "{unknown:?} of {names:?}");
 }
+
+#[tokio::test]
+async fn a_weight_that_looks_like_pounds_is_questioned() {
+    let gym = Gym::set_up().await;
+    let mut in_pounds = squats(-1, 8);
+    in_pounds["sets"][0]["weightKg"] = 132.into();
+    for (lifted, is_doubted) in [(squats(-5, 8), false), (squats(-3, 8), false), (in_pounds, true)] {
+        let notes = gym.ann.ok("log_activity", lifted).await["notes"].to_string();
+        assert_eq!(notes.contains("If that was pounds"), is_doubted, "{notes}");
+    }
+}

@@ -150,3 +150,34 @@ async fn a_bad_session_is_named_by_its_field() {
         assert_starts(&gym.ann.refused("propose_plan", json!({"sessions": [session]})).await, start);
     }
 }
+
+#[tokio::test]
+async fn proposing_again_what_was_rejected_leaves_the_rejection_on_record() {
+    let gym = Gym::set_up().await;
+    let first = propose(&gym, json!([outlined(1, "RUN")])).await;
+    gym.ann.ok("reject_proposal", first.clone()).await;
+    let second = propose(&gym, json!([outlined(1, "RUN")])).await;
+    assert_ne!(first, second);
+    assert_eq!(propose(&gym, json!([outlined(1, "RUN")])).await, second);
+    assert_starts(&gym.ann.refused("approve_proposal", first).await, "proposal_rejected: ");
+    gym.ann.ok("approve_proposal", second).await;
+}
+
+#[tokio::test]
+async fn a_refusal_of_many_sessions_gives_its_advice_once() {
+    let gym = Gym::set_up().await;
+    gym.ann.ok("update_injury", json!({"site": "shin", "description": "Sore", "restrictedSports": ["RUN"]})).await;
+    let refusal = gym.ann.refused("propose_plan", json!({"sessions": [outlined(1, "RUN"), outlined(2, "RUN")]})).await;
+    assert!(refusal.contains(&day(2)) && refusal.matches("another sport").count() == 1, "{refusal}");
+}
+
+#[tokio::test]
+async fn a_weeks_narrative_names_its_race_and_its_injury() {
+    let gym = Gym::set_up().await;
+    let race = json!({"type": "RUN", "date": day(0), "durationSec": 3000, "distanceMeters": 10_000, "isRace": true});
+    let notes = gym.ann.ok("log_activity", race).await["notes"].to_string();
+    assert!(notes.contains("sets no best"), "{notes}");
+    gym.ann.ok("update_injury", json!({"site": "shin", "description": "Sore", "restrictedSports": []})).await;
+    let told = gym.ann.ok("get_weekly_report", json!({"periodKey": day(0)})).await["report"]["narrative"].to_string();
+    assert!(told.contains("You raced 10.0 km in 50:00") && told.contains("An injury (shin) was reported"), "{told}");
+}

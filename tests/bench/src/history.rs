@@ -9,8 +9,8 @@ use spotter_relay::{AthleteChange, Relay, Scopes, Settings};
 
 use crate::process::run;
 
-/// Some 3,900 activities.
-const USUAL_WEEKS: u16 = 670;
+/// A little over 4,000 activities.
+const USUAL_WEEKS: u16 = 700;
 /// FIT has no dates before 1998, so ten times the history cannot be ten times as long.
 const WEEKS_OF_A_LIFE: u16 = 1400;
 

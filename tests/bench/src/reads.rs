@@ -99,7 +99,7 @@ pub fn every_tool(histories: &Path) -> anyhow::Result<()> {
             timed.push((tool, times));
         }
         timed.sort_by(|one, other| other.1.percentile(99).total_cmp(&one.1.percentile(99)));
-        let history = format!("{} activities", if size == Size::Usual { "3,900" } else { "40,000" });
+        let history = format!("{} activities", if size == Size::Usual { "4,000" } else { "40,000" });
         for (what, is_snapshot, limit) in [("The slowest read", false, 10.0), ("The snapshot, whole", true, 20.0)] {
             let Some((tool, times)) = timed.iter().find(|(tool, _)| (*tool == SNAPSHOT) == is_snapshot) else {
                 continue;

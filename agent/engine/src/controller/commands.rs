@@ -11,7 +11,7 @@ use crate::machine::{Goal, Machine};
 use crate::refusal::Refused;
 use crate::ticket::Ticket;
 use crate::time::Moment;
-use crate::workout::{End, Pilot, Recorder, Sequencer, Session};
+use crate::workout::{Automatic, End, Pilot, Recorder, Sequencer, Session};
 
 impl Controller {
     /// A remote command must have passed [`Freshness::check`](crate::Freshness::check).
@@ -76,17 +76,20 @@ impl Controller {
         self.settle(now);
     }
 
+    /// A belt is stopped whatever the workout was on. A rider can stop pedalling, so a trainer waits for an idle stop.
     fn stop(&mut self, now: Moment) {
         let driven = self.session.is_some();
         self.end_workout(End::new(Ending::Stopped), now);
-        if driven {
-            return;
-        }
-        self.stop_count += 1;
+        self.stop_count += u64::from(!driven);
         self.stop_reports.clear();
-        let only = self.ended.as_ref().map(|(machine, ..)| *machine);
-        for machine in self.machines.iter_mut().filter(|machine| only.is_none_or(|only| only == machine.id)) {
-            machine.begin_halt(Goal::Stop, now);
+        let own = self.ended.as_ref().map(|(machine, ..)| *machine);
+        for machine in &mut self.machines {
+            match own.map(|own| own == machine.id) {
+                Some(true) if driven => {}
+                Some(true) | None => machine.begin_halt(Goal::Stop, now),
+                Some(false) if machine.kind == MachineKind::Treadmill => machine.begin_precaution(now),
+                Some(false) => {}
+            }
         }
     }
 
@@ -98,6 +101,10 @@ impl Controller {
         let Start { workout_id, workout, thresholds } = start;
         let kind = workout.sport.machine();
         let index = self.machines.iter().position(|machine| machine.kind == kind).ok_or(Refused::NoMachine(kind))?;
+        let is_elsewhere = |it: &&Automatic| it.machine != self.machines[index].id && it.state().0 == State::Running;
+        if let Some(automatic) = self.automatic.as_ref().filter(is_elsewhere) {
+            return Err(caller.busy_with(automatic.recorder.header()));
+        }
         let sequencer = Sequencer::new(&workout, thresholds)?;
         sequencer.check(self.machines[index].envelope(), 1.0)?;
 
@@ -127,8 +134,7 @@ impl Controller {
 
     pub(super) fn expect_free(&self, caller: &Caller) -> Result<(), Refused> {
         if let Some(header) = self.session.as_ref().map(|session| session.recorder.header()) {
-            let theirs = caller.may_steer(header.athlete.as_ref());
-            Err(Refused::Busy(if theirs { format!("{:?}", header.name) } else { "another athlete's workout".into() }))
+            Err(caller.busy_with(header))
         } else if self.calibration.is_some() {
             Err(Refused::Busy("a calibration".into()))
         } else if self.shutting_down {
@@ -171,6 +177,11 @@ impl Caller {
             Self::Remote(athlete) => Some(athlete),
             Self::Local(athlete) => athlete.as_ref(),
         }
+    }
+
+    fn busy_with(&self, header: &Header) -> Refused {
+        let theirs = self.may_steer(header.athlete.as_ref());
+        Refused::Busy(if theirs { format!("{:?}", header.name) } else { "another athlete's workout".into() })
     }
 
     fn may_steer(&self, owner: Option<&AthleteName>) -> bool {

@@ -82,7 +82,8 @@ impl Controller {
                 let nothing =
                     || StopReport { outcome: StopOutcome::Stopped, detail: "there is no machine to stop".into() };
                 let report = self.stop_report().unwrap_or_else(nothing);
-                let is_final = !report.outcome.is_failure();
+                let is_final =
+                    !report.outcome.is_failure() && !self.machines.iter().any(|it| it.is_unaccounted_for(now));
                 (Ok(Answer::Stop(report)), is_final)
             }
             (Awaited::Ready, Some((session, machine))) => {

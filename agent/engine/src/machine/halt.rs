@@ -43,6 +43,8 @@ pub struct Outset {
     pub motion: Option<f64>,
     /// It may well be running: we drove it, or did before a crash.
     pub suspect: bool,
+    /// The stop was for a workout on another machine, and this one may well be switched off.
+    pub is_bystander: bool,
     pub shown_motion: bool,
     /// A belt that was told to start counts down before it moves.
     pub may_start_until: Moment,
@@ -109,6 +111,15 @@ impl Halt {
 
     pub fn goal(&self) -> Goal {
         self.goal
+    }
+
+    /// It alarms nobody until the belt gives cause.
+    pub fn is_precaution(&self) -> bool {
+        self.machine.is_bystander && !self.machine.suspect
+    }
+
+    pub fn set_bystander(&mut self, is_bystander: bool) {
+        self.machine.is_bystander = is_bystander;
     }
 
     /// Another request sends the order again without holding up the escalation, however often it comes.
@@ -255,7 +266,7 @@ impl Halt {
             Some(motion) if had_time => (NotResponding, format!("the {kind} still reads {}", shown(motion))),
             Some(motion) => (Unconfirmed, format!("the {kind} reads {} and has only just been told", shown(motion))),
         };
-        StopReport { outcome, detail }
+        StopReport { outcome: if self.is_precaution() { Stopped } else { outcome }, detail }
     }
 
     fn plan_round(&mut self) {

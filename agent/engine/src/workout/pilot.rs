@@ -245,13 +245,13 @@ impl Pilot {
         self.ceiling.limit().is_some()
     }
 
+    pub fn easing(&self) -> Option<String> {
+        let limit = self.ceiling.limit().filter(|_| self.ceiling.is_easing())?;
+        Some(format!("Easing off: heart rate was over the ceiling of {limit} for 10 s."))
+    }
+
     pub fn warnings(&self, now: Moment) -> impl Iterator<Item = Warning> {
-        let ceiling = self.ceiling.limit().filter(|_| self.ceiling.is_easing()).map(|limit| {
-            Warning::new(
-                "heart_rate_ceiling",
-                format!("Easing off: heart rate was over the ceiling of {limit} for 10 s."),
-            )
-        });
+        let ceiling = self.easing().map(|why| Warning::new("heart_rate_ceiling", why));
         let strap = (self.steering.is_some() && self.pulse.is_lost(now)).then(|| {
             Warning::new("heart_rate_doubtful", "Easing off: the strap has given no believable heart rate for 15 s.")
         });

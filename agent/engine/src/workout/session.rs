@@ -169,7 +169,8 @@ impl Session {
         let said = self.said.as_ref().filter(|said| now.since(said.at) < secs(CUE_SECONDS.into()));
         let said = said.map(|said| said.value.clone());
         // A coach's words follow what the athlete has to do, and never replace it.
-        let words = said.or_else(|| self.is_running().then(|| self.pilot.sequencer.cue()));
+        let own = || self.pilot.easing().unwrap_or_else(|| self.pilot.sequencer.cue());
+        let words = said.or_else(|| self.is_running().then(own));
         self.instruction(machine, now)
             .into_iter()
             .chain(by_hand_cues(machine))

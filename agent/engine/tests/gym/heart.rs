@@ -87,6 +87,14 @@ fn doubt_about_the_strap_freezes_increases_and_after_15_s_eases_off() {
 }
 
 #[test]
+fn the_cue_gives_the_reason_for_easing_in_place_of_the_steps_target() {
+    let mut pair = with_ceiling(Rig::treadmill()).running(run_at(12.0));
+    assert!(pair.cue().contains("12 km/h"), "{}", pair.cue());
+    go_over_the_ceiling(&mut pair);
+    assert_eq!(pair.cue(), "Easing off: heart rate was over the ceiling of 170 bpm for 10 s.");
+}
+
+#[test]
 fn ten_seconds_over_the_ceiling_eases_speed_and_incline_over_an_override_and_says_why() {
     let mut pair =
         with_ceiling(Rig::treadmill()).running(run(json!([{"open": true, "speed_kmh": 8, "incline_pct": 4}])));

@@ -127,3 +127,16 @@ fn without_room_on_the_disk_no_recording_begins_and_a_stop_still_halts_the_belt(
     pair.wait(10.0);
     assert_eq!(pair.belt(), 0.0);
 }
+
+#[test]
+fn a_start_does_not_cut_short_what_is_being_recorded_on_the_other_machine() {
+    let mut pair = Rig::of(&[Device::Treadmill, Device::Trainer]).set(|it| it.habits.auto_record = true).idle();
+    pair.wait(5.0);
+    pair.press(Button::Start);
+    pair.wait_for(State::Running, 20.0);
+    let refusal = pair.ask(crate::plans::ride_at(150.0)).unwrap_err();
+    assert!(refusal.code == "busy" && refusal.message.contains("Treadmill walk"), "{refusal:?}");
+    pair.press(Button::Stop);
+    pair.wait_for(State::Paused, 20.0);
+    pair.ask(crate::plans::ride_at(150.0)).unwrap();
+}

@@ -195,3 +195,32 @@ fn someone_at_the_machine_can_confirm_rest_unless_the_belt_reports_motion() {
     pair.confirm_rest().unwrap();
     pair.ask(run_at(8.0)).unwrap();
 }
+
+#[test]
+fn a_stop_during_a_ride_also_stops_a_belt_that_someone_started_by_hand() {
+    for auto_record in [false, true] {
+        let rig = Rig::of(&[Device::Treadmill, Device::Trainer]).set(|it| it.habits.auto_record = auto_record);
+        let mut pair = rig.running(ride_at(150.0));
+        pair.press(Button::Start);
+        pair.press(Button::Speed(Kph(9.0)));
+        pair.wait(15.0);
+        assert_ne!(pair.stop().outcome, StopOutcome::Stopped);
+        assert_eq!((pair.gym.belt_target(), pair.refusal(ride_at(150.0))), (Kph::ZERO, "busy".into()));
+        pair.wait_for(State::Idle, 20.0);
+        assert_eq!((pair.belt(), pair.status().stop.unwrap().outcome), (0.0, StopOutcome::Stopped));
+    }
+}
+
+#[test]
+fn a_treadmill_that_is_off_is_named_in_a_rides_stop_and_holds_nothing_up() {
+    let mut pair = Rig::of(&[Device::Treadmill, Device::Trainer]).running(ride_at(150.0));
+    pair.gym.set_powered(Device::Treadmill, false);
+    let report = pair.stop();
+    assert_eq!(report.outcome, StopOutcome::Stopped);
+    assert!(report.detail.contains("the treadmill could not be reached"), "{report}");
+    pair.wait_for(State::Idle, 3.0);
+    pair.gym.set_powered(Device::Treadmill, true);
+    pair.begin(run_at(8.0));
+    pair.wait(70.0);
+    assert_eq!((pair.state(), pair.belt()), (State::Running, 8.0));
+}

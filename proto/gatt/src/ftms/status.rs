@@ -103,7 +103,6 @@ pub struct TrainingStatus {
 
 impl TrainingStatus {
     pub const IDLE: u8 = 0x01;
-    pub const WATT_CONTROL: u8 = 0x0c;
     pub const MANUAL: u8 = 0x0d;
 
     pub fn decode(bytes: &[u8]) -> Result<Self, DecodeError> {

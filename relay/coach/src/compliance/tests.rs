@@ -90,7 +90,7 @@ fn a_week_with_only_a_plan_has_a_report_that_minds_misses_but_not_today() {
     athlete.plans(session(-1, PlanSport::Run, 30));
     let behind = report(&athlete).unwrap();
     assert_eq!(behind.concerns, [Concern::BehindPlan]);
-    assert!(behind.narrative().contains("Of 2 planned sessions: 0 completed, 1 missed, 1 still to come."));
+    assert!(behind.narrative(vec![]).contains("Of 2 planned sessions: 0 completed, 1 missed, 1 still to come."));
 }
 
 #[test]

@@ -58,8 +58,6 @@ fn a_search_puts_the_named_lift_first_and_honours_each_filter() {
 fn either_hand_weight_does_only_where_both_are_listed() {
     let can = |name| find(name).unwrap().can_be_done_with(&[Equipment::Kettlebell].into());
     assert_eq!(["goblet squat", "dumbbell squat", "push-up"].map(can), [true, false, true]);
-    let variations: Vec<_> = find("hammer curl").unwrap().variations().map(|it| &it.name).collect();
-    assert_eq!(variations, ["Biceps curl", "Barbell curl"]);
 }
 
 #[test]

@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 
 use jiff::civil::Date;
 use spotter_model::activity::ActivityType;
+use spotter_model::{Kph, Meters};
 use spotter_science::calendar::{days_ending, shift};
 
 use super::{Case, Review, minutes};
+use crate::goal::Goal;
 use crate::outlook::Effort;
 use crate::situation::week_of;
 use crate::{Limit, Situation};
@@ -15,6 +17,9 @@ use crate::{Limit, Situation};
 const ALWAYS_ALLOWED_LOAD: f64 = 120.0;
 /// A week under this share of the one before it was a recovery week, and is no base to measure a rise from.
 const RECOVERY_SHARE: f64 = 0.85;
+/// A race may be this many times the longest session of these days before it, without a word.
+const MOST_RACE_OVER_LONGEST: u32 = 3;
+const PREPARATION_DAYS: i32 = 35;
 
 pub fn check(case: &Case, review: &mut Review) {
     let now = case.now;
@@ -102,17 +107,14 @@ fn ceiling(case: &Case, review: &mut Review) {
         let (load, usual) = (case.after.load(&week), case.after.load(&days_ending(shift(*monday, -1), 28)) / 4.0);
         let sessions = case.after.within(&week).iter().filter(|effort| effort.planned.is_some());
         let peak = sessions.filter_map(|effort| planned.ratio(effort.date)).reduce(f64::max);
-        // A race is what the weeks before it were for.
-        let race = case.after.within(&week).iter().filter(|it| it.is_race).map(|it| (it.date, it.load));
-        let is_goal = |date: &Date| {
-            let ends_program = case.plan.program.as_ref().is_some_and(|it| week.contains(it.days().end()));
-            ends_program || now.goals.races().iter().any(|race| race.date == *date)
-        };
-        // One day's, which for a triathlon is three legs.
-        let races: Vec<(Date, f64)> = race.filter(|(date, _)| is_goal(date)).collect();
-        let days = races.chunk_by(|one, next| one.0 == next.0).map(|legs| legs.iter().map(|(_, load)| load).sum());
-        let excused = days.reduce(f64::max);
-        let allowed = (most * usual).max(ALWAYS_ALLOWED_LOAD) + excused.unwrap_or_default();
+        let for_training = (most * usual).max(ALWAYS_ALLOWED_LOAD);
+        // A race is what the weeks before it were for. One day's is excused, which for a triathlon is three legs.
+        let races = Vec::from_iter(case.after.within(&week).iter().filter(|it| it.is_race));
+        let days = races.chunk_by(|one, next| one.date == next.date).map(|legs| excused_load(case, legs));
+        let allowed = for_training + days.fold(0.0, f64::max);
+        if load > for_training && load <= allowed {
+            races.iter().for_each(|race| warn_if_unprepared(case, race, review));
+        }
         if let Some(peak) = peak.filter(|peak| *peak > most && load > allowed && load > case.before.load(&week)) {
             let message = format!(
                 "the week of {monday} would have a load of {load:.0} against a usual {usual:.0}, and take the load \
@@ -122,5 +124,45 @@ fn ceiling(case: &Case, review: &mut Review) {
             );
             review.refuse("load_ratio_too_high", message);
         }
+    }
+}
+
+/// As much of one day's racing as a saved race, or the program's, could take.
+fn excused_load(case: &Case, legs: &[&Effort]) -> f64 {
+    let of_program = case.plan.program.as_ref().and_then(|program| program.setup.as_ref()?.race.as_ref());
+    let goals = case.now.goals.races().into_iter().map(|race| race.goal).chain(of_program);
+    let excused = |goal: &Goal| -> f64 {
+        let share = |(sport, distance): (ActivityType, Option<Meters>)| {
+            let leg = legs.iter().find(|leg| leg.sport == sport && Some(leg.date) == goal.date)?;
+            let longest_s = distance.map_or(f64::INFINITY, |distance| distance.0 / slowest_racing(sport).mps());
+            Some(leg.load * (longest_s / f64::from(leg.seconds.max(1))).min(1.0))
+        };
+        goal.legs().into_iter().filter_map(share).sum()
+    };
+    goals.map(excused).fold(0.0, f64::max)
+}
+
+/// About the cut-offs of the slowest events.
+fn slowest_racing(sport: ActivityType) -> Kph {
+    Kph(match sport {
+        ActivityType::Cycle => 12.0,
+        ActivityType::Swim => 1.5,
+        _ => 4.0,
+    })
+}
+
+fn warn_if_unprepared(case: &Case, race: &Effort, review: &mut Review) {
+    let before = days_ending(shift(race.date, -1), PREPARATION_DAYS);
+    let longest_s = case.after.longest(&before, race.sport).map_or(0, |effort| effort.seconds);
+    if race.planned.is_some() && race.seconds > MOST_RACE_OVER_LONGEST * longest_s {
+        let message = format!(
+            "the week stays under the load ratio's limit only because its race is not counted, and that {} of {} min \
+             on {} follows nothing longer than {} min in {PREPARATION_DAYS} days",
+            race.sport,
+            minutes(race.seconds),
+            race.date,
+            minutes(longest_s)
+        );
+        review.ground("over_capacity", message);
     }
 }

@@ -4,6 +4,7 @@ use spotter_model::{Kg, Kph, Watts};
 use super::Review;
 use crate::availability::Weekday;
 use crate::finding::Finding;
+use crate::goal::{Goal, RaceKind};
 use crate::plan::{Phase, Program, Week};
 use crate::report::Raised;
 use crate::session::PlanSport::{Cycle, Rest, Run, Strength, Walk};
@@ -259,4 +260,20 @@ fn a_heart_rate_without_bounds_cannot_be_started() {
     let steps = [r#""hr_bpm": 120"#, r#""hr_bpm": 120, "min_speed_kmh": 4, "max_speed_kmh": 6"#];
     let walks = steps.map(|step| Session { workout: workout("walking", step), ..session(1, Walk, 30) });
     assert_eq!(walks.map(|walk| walk.is_startable()), [false, true]);
+}
+
+#[test]
+fn a_race_is_left_out_of_the_load_ceiling_only_as_far_as_its_distance_goes() {
+    let race = |sport, minutes| [Session { kind: Some(Kind::Race), ..session(3, sport, minutes) }];
+    let entered = |kind| {
+        let mut athlete = Athlete::runner();
+        athlete.goals.add(Goal { name: "Race".into(), date: Some(day(3)), kind: Some(kind), ..Goal::default() });
+        athlete
+    };
+    assert_refused(&Athlete::runner(), race(Run, 360), &["load_ratio_too_high"]);
+    assert_refused(&entered(RaceKind::FiveK), race(Run, 360), &["load_ratio_too_high"]);
+    assert_refused(&entered(RaceKind::Marathon), race(Cycle, 360), &["load_ratio_too_high"]);
+    assert_refused(&entered(RaceKind::Marathon), race(Run, 360), &[]);
+    assert!(warns(&entered(RaceKind::Marathon), race(Run, 360), "over_capacity"));
+    assert!(!warns(&entered(RaceKind::Half), race(Run, 120), "over_capacity"));
 }

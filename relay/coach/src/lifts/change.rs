@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use serde::{Deserialize, Serialize};
 use spotter_model::Kg;
 
 use super::{Lift, Outing};

@@ -1,7 +1,6 @@
 //! Takes the athlete's word on a match.
 
 use jiff::civil::Date;
-use serde::{Deserialize, Serialize};
 use spotter_science::calendar::days_between;
 use spotter_science::training::Entry;
 

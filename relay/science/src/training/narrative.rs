@@ -5,9 +5,10 @@ use super::{Concern, MonthReport, Period, PlanCount, Verdict, WeekReport};
 const SIGNATURE: &str = "(Written by rule from the figures.)";
 
 impl WeekReport {
-    pub fn narrative(&self) -> String {
+    /// `events` are sentences on what the figures do not show, such as a race or an injury.
+    pub fn narrative(&self, events: Vec<String>) -> String {
         let mut sentences = self.period.sentences("week");
-        sentences.splice(1..1, self.plan.map(|plan| plan.sentence()));
+        sentences.splice(1..1, events.into_iter().chain(self.plan.map(|plan| plan.sentence())));
         if let Some(sleep_s) = self.wellness.and_then(|wellness| wellness.mean_sleep_s) {
             sentences.push(format!("Sleep averaged {:.1} h.", sleep_s / 3600.0));
         }
@@ -41,14 +42,15 @@ impl PlanCount {
     pub fn sentence(&self) -> String {
         let settled = self.completed + self.on_their_word + self.probable + self.missed;
         let others = [
-            (self.on_their_word, "self-reported"),
+            (self.on_their_word, "done by your own word"),
             (self.probable, "to be confirmed"),
             (self.missed, "missed"),
             (self.planned.saturating_sub(settled), "still to come"),
         ];
         let others = others.iter().filter(|(count, _)| *count > 0).map(|(count, how)| format!(", {count} {how}"));
         let planned = counted(self.planned, "planned session", "planned sessions");
-        format!("Of {planned}: {} completed{}.", self.completed, others.collect::<String>())
+        let done = if self.on_their_word > 0 { "recorded" } else { "completed" };
+        format!("Of {planned}: {} {done}{}.", self.completed, others.collect::<String>())
     }
 }
 

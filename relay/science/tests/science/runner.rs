@@ -178,7 +178,7 @@ fn a_week_is_judged_by_its_load_and_by_sleep() {
     // Today is a Friday, so last week ran from 11 to 5 days ago.
     let steady = training(easy_runs(80, 0), known).week_report(ago(8)).unwrap();
     assert_eq!((steady.verdict(), steady.period.days.clone()), (Verdict::OnTrack, ago(11)..=ago(5)));
-    assert!(steady.narrative().starts_with("This week you recorded 3 runs (30.0 km, 2 h 45 min) on 3 days"));
+    assert!(steady.narrative(vec![]).starts_with("This week you recorded 3 runs (30.0 km, 2 h 45 min) on 3 days"));
 
     let camp = (5..=11).map(|days| row(days, 20.0, 6600.0, Some(150.0)));
     let spike = training(easy_runs(80, 12).into_iter().chain(camp), known).week_report(ago(8)).unwrap();

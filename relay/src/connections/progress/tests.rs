@@ -4,7 +4,7 @@ use rand::{RngExt, SeedableRng};
 use spotter_science::calendar::each_day;
 
 use super::*;
-use crate::connections::MOST_OF_A_KIND;
+use crate::connections::queue::MOST_OF_A_KIND;
 
 const HOUR: Duration = Duration::from_secs(3600);
 

@@ -125,7 +125,7 @@ pub async fn compare_activities(call: Call, asked: CompareActivities) -> Outcome
     let training = logbook.training().await;
     let now = logbook.situation(&training);
     let [one, other] = [ours, theirs].map(|(id, activity)| One { id, activity, assessed: now.assess(id) });
-    let (sport, viewer) = (one.activity.kind(), Viewer::new(&logbook));
+    let (sport, viewer) = (one.activity.kind(), Viewer::of(&logbook).await);
     let is_comparable = sport == other.activity.kind() && one.id != other.id;
     let mut both = vec![];
     if is_comparable {

@@ -24,7 +24,7 @@ use self::open::Open;
 use self::sections::{Section, Sections};
 use self::training::{CapacityView, LoadView, RaceView, TodayView, WeekView};
 use crate::connections::Connection;
-use crate::logbook::Records;
+use crate::logbook::Logbook;
 use crate::sync::Health;
 use crate::tools::tool::MAX_ANSWER_BYTES;
 use crate::tools::views::delivery::Tally;
@@ -127,7 +127,7 @@ pub async fn get_coaching_snapshot(call: Call, asked: GetCoachingSnapshot) -> Ou
 }
 
 impl Overview {
-    fn new(records: &Records, now: &Situation, has_agent: bool, providers: &[ProviderAge], room: Room) -> Self {
+    fn new(records: &Logbook, now: &Situation, has_agent: bool, providers: &[ProviderAge], room: Room) -> Self {
         let (at, calendar, today) = (Timestamp::now(), records.calendar(), now.today());
         let (readiness, week) = (now.readiness(), now.matching(&now.this_week()));
         let (zone, next_race) = (calendar.zone_at(at), now.next_race());
@@ -171,7 +171,7 @@ impl DataAge {
 }
 
 /// A threshold is missed only in a sport that the athlete does.
-fn missing_setup(records: &Records, now: &Situation, has_agent: bool) -> Vec<String> {
+fn missing_setup(records: &Logbook, now: &Situation, has_agent: bool) -> Vec<String> {
     let (questions, does) = (records.setup_questions(), |sport| now.capacity(sport).is_some());
     let is_known = questions.is_empty();
     let gaps = [

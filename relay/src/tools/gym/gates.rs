@@ -2,9 +2,11 @@
 
 use spotter_coach::live::{Barred, Guard, eases};
 use spotter_coach::session::Gait;
+use spotter_coach::symptoms::{LINGERING_DAYS, lingering_flags};
 use spotter_model::activity::ActivityType;
 use spotter_model::gym::{Adjustment, Command, State};
 use spotter_model::workout::{Thresholds, Workout};
+use spotter_science::calendar::shift;
 
 use super::access::{Access, enrolled, own_workout, owns};
 use super::{offline, stop};
@@ -22,10 +24,13 @@ pub fn check_start(records: &Records, workout: &Workout) -> Outcome<()> {
     check_start_by(&records.guard(), workout)
 }
 
-/// For an injury that bars nothing, and that the workout may hurt.
+/// For what bars nothing: a flag of the last days, or an injury that the workout may hurt.
 pub fn caution(records: &Records, sport: ActivityType) -> Option<String> {
-    let hurt = records.restrictions_on(records.today()).spares(sport, records.today())?;
-    Some(format!("Better not today: {}. stop_workout cancels it.", hurt.spared(sport)))
+    let (today, restrictions) = (records.today(), records.restrictions_on(records.today()));
+    let earlier = records.days.range(shift(today, -LINGERING_DAYS)..=today).map(|(date, day)| (*date, &day.report));
+    let flag = lingering_flags(&Vec::from_iter(earlier), today).first().map(|flag| flag.reason());
+    let why = flag.or_else(|| Some(restrictions.spares(sport, today)?.spared(sport)))?;
+    Some(format!("Better not today: {why}. stop_workout cancels it."))
 }
 
 fn check_start_by(guard: &Guard, workout: &Workout) -> Outcome<()> {

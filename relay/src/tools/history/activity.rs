@@ -130,7 +130,7 @@ pub async fn get_activity(call: Call, GetActivity { activity_id, lap_page, from_
     let now = logbook.situation(&training);
     let assessed = now.assess(id).ok_or_else(Failure::internal)?;
     let detail = call.relay.activity_detail(call.athlete(), id).await?;
-    let (digest, viewer) = (&activity.digest, Viewer::new(&logbook));
+    let (digest, viewer) = (&activity.digest, Viewer::of(&logbook).await);
     let (laps_before, km_before) = ((lap_page as usize - 1).saturating_mul(LAPS_A_PAGE), from_km as usize - 1);
     let weather = activity.told(|about| about.weather);
     Ok(fitted(|room| {

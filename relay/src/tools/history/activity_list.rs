@@ -85,7 +85,7 @@ pub async fn list_activities(call: Call, arguments: ListActivities) -> Outcome<A
         _ if entries.is_empty() => NO_ACTIVITIES.into(),
         _ => "No activity in the whole history matches this type and search.".into(),
     });
-    let viewer = Viewer::new(&logbook);
+    let viewer = Viewer::of(&logbook).await;
     Ok(fitted(|room| Activities {
         items: shown.iter().map(|(id, it, assessed)| viewer.summary(id, it, assessed.as_ref(), room)).collect(),
         from: days.start().to_string(),

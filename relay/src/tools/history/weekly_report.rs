@@ -5,15 +5,20 @@ use spotter_coach::Situation;
 use spotter_coach::compliance::Compliance;
 use spotter_coach::memory::{Note, Span};
 use spotter_model::activity::ActivityType;
+use spotter_model::text::{clock, excerpt};
 use spotter_model::{Bpm, words};
-use spotter_science::calendar::{monday_of, shift};
+use spotter_science::calendar::{Days, monday_of, shift};
 use spotter_science::fitness::LoadChange;
 use spotter_science::race::distance_label;
 use spotter_science::training::{Concern, Period, Theme, Totals, Verdict, WeekReport};
 
 use super::standing::history_hint;
+use crate::logbook::Records;
 use crate::tools::views::round;
 use crate::tools::{Call, Outcome, given};
+
+/// Of each kind, in a narrative.
+const MOST_EVENTS: usize = 3;
 
 /// One week's totals, fitness, bests, wellness and verdict, with a narrative.
 #[derive(Deserialize, JsonSchema)]
@@ -167,7 +172,7 @@ pub async fn get_weekly_report(call: Call, GetWeeklyReport { period_key }: GetWe
     let training = logbook.training().await;
     let (now, today) = (logbook.situation(&training), training.today());
     let monday = monday_of(period_key.map_or(Ok(shift(today, -7)), |text| given::date("periodKey", &text))?);
-    let report = now.week_report(monday).map(|week| Report::new(&now, week));
+    let report = now.week_report(monday).map(|week| Report::new(&now, &logbook, week));
     let hint = report.is_none().then(|| {
         let latest = training
             .last_entry(today, None)
@@ -182,7 +187,7 @@ pub async fn get_weekly_report(call: Call, GetWeeklyReport { period_key }: GetWe
 }
 
 impl Report {
-    fn new(now: &Situation, week: WeekReport) -> Self {
+    fn new(now: &Situation, records: &Records, week: WeekReport) -> Self {
         let period = &week.period;
         let deltas = week.prediction_changes.iter().map(|(distance, seconds)| PredictionDelta {
             distance_label: distance_label(*distance),
@@ -190,7 +195,11 @@ impl Report {
         });
         Self {
             period_key: period.days.start().to_string(),
-            heading: Heading::new(period, week.narrative(), now.memory.narrative(Span::Week(*period.days.start()))),
+            heading: Heading::new(
+                period,
+                week.narrative(events(now, records, &period.days)),
+                now.memory.narrative(Span::Week(*period.days.start())),
+            ),
             verdict: week.verdict(),
             run_totals: (period.runs.activities > 0).then(|| RunTotals::new(&period.runs)),
             plan: Plan::new(&now.compliance(&period.days), &period.runs),
@@ -278,4 +287,18 @@ impl Best {
 
 fn minutes(totals: &Totals) -> f64 {
     (totals.seconds as f64 / 60.0).round()
+}
+
+/// What explains a week's figures.
+fn events(now: &Situation, records: &Records, days: &Days) -> Vec<String> {
+    let races = now.training.entries(days).iter().filter(|entry| entry.is_race).map(|race| {
+        let figures = race.digest.figures;
+        let distance = figures.distance.map(|distance| format!(" {:.1} km", distance.0 / 1000.0)).unwrap_or_default();
+        let time = (figures.timer_s > 0).then(|| format!(" in {}", clock(figures.timer_s))).unwrap_or_default();
+        format!("You raced{distance}{time} on {}.", race.date)
+    });
+    let injuries = records.injuries.values().filter(|injury| days.contains(&injury.first_reported));
+    let injuries =
+        injuries.map(|it| format!("An injury ({}) was reported on {}.", excerpt(&it.site), it.first_reported));
+    races.take(MOST_EVENTS).chain(injuries.take(MOST_EVENTS)).collect()
 }

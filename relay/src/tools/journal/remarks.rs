@@ -1,5 +1,6 @@
 //! What the athlete can say of any activity, logged or recorded.
 
+use futures_util::future::OptionFuture;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use spotter_model::activity::{Mood, StrengthSet, Weather};
@@ -7,7 +8,7 @@ use spotter_model::text::excerpt;
 use spotter_model::{ActivityId, Celsius, Kg};
 
 use super::{Echo, Saved, needed};
-use crate::logbook::{Logbook, Records, gear_key};
+use crate::logbook::{Records, gear_key};
 use crate::tools::views::activity::{Remarks, Summary, Viewer};
 use crate::tools::views::planned::PlannedSession;
 use crate::tools::{Failure, Outcome, given};
@@ -140,21 +141,19 @@ impl NewRemarks {
 
 /// The activity on both sides, with its load.
 pub async fn echo(saved: &Saved, id: &ActivityId, mut notes: Vec<String>) -> Echo<Logged> {
-    let side = async |logbook: &Logbook| match logbook.activities.get(id) {
-        Some(_) => Some(logbook.training().await),
-        None => None,
-    };
-    let trainings = [side(&saved.before).await, side(&saved.after).await];
-    let (logbooks, viewers) = ([&saved.before, &saved.after], [Viewer::new(&saved.before), Viewer::new(&saved.after)]);
+    let (logbooks, mut viewers) = ([&saved.before, &saved.after], vec![]);
+    for logbook in logbooks {
+        viewers.push(OptionFuture::from(logbook.activities.get(id).map(|_| Viewer::of(logbook))).await);
+    }
     notes.extend(
-        viewers[1].doubts(id).take(5).map(|other| {
+        viewers[1].iter().flat_map(|viewer| viewer.doubts(id)).take(5).map(|other| {
             format!("It may be the same as {other}. Ask, then give update_activity sameAs or distinctFrom.")
         }),
     );
     saved.echo_each(&notes, |room| {
         [0, 1].map(|side| {
-            let (activity, viewer) = (logbooks[side].activities.get(id)?, &viewers[side]);
-            let now = logbooks[side].situation(trainings[side].as_ref()?);
+            let (activity, viewer) = (logbooks[side].activities.get(id)?, viewers[side].as_ref()?);
+            let now = logbooks[side].situation(viewer.training());
             let summary = viewer.summary(id, activity, now.assess(id).as_ref(), room);
             let planned_session = PlannedSession::of(&now, id, room);
             Some(Logged { summary, remarks: viewer.remarks(activity, room), planned_session })

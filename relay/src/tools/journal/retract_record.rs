@@ -76,10 +76,12 @@ async fn activity(mut draft: Draft<'_>, id: &str) -> Outcome<Echo<Record>> {
     }
     let id: ActivityId = id.parse().map_err(|problem| Failure::invalid("id", problem))?;
     let id = draft.activity(&id).map(|(own, _)| own.clone()).unwrap_or(id);
-    let assessed = draft.before().training().await.assess(&id);
+    let before = draft.before().clone();
+    let viewer = Viewer::of(&before).await;
+    let assessed = viewer.training().assess(&id);
     intake::retract(&mut draft, &id);
     Ok(Saved::commit(draft).await?.echo(&[], |logbook, room| {
-        let summary = Viewer::new(logbook).summary(&id, logbook.activities.get(&id)?, assessed.as_ref(), room);
+        let summary = viewer.summary(&id, logbook.activities.get(&id)?, assessed.as_ref(), room);
         Some(Record { activity: Some(summary), ..Record::default() })
     }))
 }

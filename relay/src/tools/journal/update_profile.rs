@@ -181,12 +181,6 @@ impl UpdateProfile {
             Some(_) => records.time_zones.move_on(name, from),
             None => records.time_zones.move_to(name, from),
         }
-        // Crossing the date line must not leave today's red flags behind.
-        let flags = records.days.get(&old_today).map(|day| day.report.red_flags.clone()).unwrap_or_default();
-        if !flags.is_empty() {
-            let today = records.today();
-            records.days.or_default(today).report.red_flags.extend(flags);
-        }
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! An activity in brief, and what the athlete has said of it.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -8,21 +9,19 @@ use serde_with::skip_serializing_none;
 use spotter_model::activity::{ActivityType, Mood, Start, StrengthSet};
 use spotter_model::{ActivityId, Bpm, Celsius, Kcal, Kg, Watts};
 use spotter_provider::Provider;
+use spotter_science::Training;
 use spotter_science::load::LoadMethod;
 use spotter_science::strength::one_rep_max;
 use spotter_science::training::{Assessment, WorkoutType};
 
 use super::{Room, pace, round};
-use crate::intake::open_questions;
-use crate::logbook::{Activity, Calendar, Raced, Records};
+use crate::logbook::{Activity, Calendar, Derived, Logbook, Records};
 
 /// What it takes to show activities of one logbook.
 pub struct Viewer<'a> {
     records: &'a Records,
     calendar: Calendar,
-    raced: Raced<'a>,
-    /// Each pair both ways round.
-    doubts: BTreeSet<(&'a ActivityId, &'a ActivityId)>,
+    derived: Arc<Derived>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -122,18 +121,23 @@ struct LikeSets {
 }
 
 impl<'a> Viewer<'a> {
-    pub fn new(records: &'a Records) -> Self {
-        let doubts = open_questions(records).flat_map(|(one, other)| [(one, other), (other, one)]).collect();
-        Self { records, calendar: records.calendar(), raced: records.raced(), doubts }
+    pub async fn of(logbook: &'a Logbook) -> Self {
+        Self { records: logbook, calendar: logbook.calendar(), derived: logbook.derived().await }
     }
 
-    pub fn doubts(&self, id: &ActivityId) -> impl Iterator<Item = &'a ActivityId> {
-        self.doubts.iter().filter(move |(one, _)| *one == id).map(|(_, other)| *other)
+    /// Those that may be the same activity.
+    pub fn doubts(&self, id: &ActivityId) -> impl Iterator<Item = &ActivityId> {
+        let pairs = self.derived.doubts.iter().flat_map(|(one, other)| [(one, other), (other, one)]);
+        BTreeSet::from_iter(pairs.filter(|(one, _)| *one == id).map(|(_, other)| other)).into_iter()
+    }
+
+    pub fn training(&self) -> &Training {
+        &self.derived.training
     }
 
     pub fn summary(&self, id: &ActivityId, activity: &Activity, assessed: Option<&Assessment>, room: Room) -> Summary {
         let (placed, figures, kind) = (self.calendar.place(activity.start), activity.digest.figures, activity.kind());
-        let is_race = self.raced.is_race(id, activity);
+        let is_race = self.derived.raced.is_race(id, activity);
         let load = assessed.and_then(|it| it.load);
         let sources = activity.told_apart().map(|source| room.text(source.outline.source_name()));
         let providers: BTreeSet<_> = activity.remotes().map(|remote| remote.provider).collect();
@@ -156,7 +160,8 @@ impl<'a> Viewer<'a> {
             run_score: assessed.and_then(|it| it.run_score).map(|score| round::<0>(score.score)),
             training_load: assessed.and_then(|it| it.trimp).map(round::<1>),
             is_race,
-            race_name: room.optional(activity.edits.race_name.as_deref().or(self.raced.name(id)).filter(|_| is_race)),
+            race_name: room
+                .optional(activity.edits.race_name.as_deref().or(self.derived.raced.name(id)).filter(|_| is_race)),
             location: room.optional(activity.text(|about| &about.location)),
             device_name: room.optional(activity.about.device.as_deref()),
             source: sources.clone().next().unwrap_or_default(),

@@ -15,7 +15,7 @@ pub fn instead_of_activity(format: Recorded, bytes: &[u8], place: &Place) -> Opt
     match format {
         Recorded::Fit => match fit_type(bytes)? {
             File::ACTIVITY | File::ACTIVITY_SUMMARY | File::WEIGHT | File(u8::MAX) => None,
-            File::WORKOUT => Some("a FIT workout to do, not one that was done"),
+            File::WORKOUT => Some("a FIT workout to do, not one that was done; the Workouts page imports those"),
             File::COURSE | File::SEGMENT => Some(ROUTE),
             _ => Some("a FIT file of settings or all-day monitoring, not an activity"),
         },

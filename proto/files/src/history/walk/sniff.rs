@@ -10,7 +10,7 @@ use crate::text;
 
 const SPREADSHEET: &str = "a spreadsheet; save it as CSV";
 const OTHER_ARCHIVE: &str = "an archive that is neither zip nor gzip; unpack it first";
-const WORKOUT: &str = "a workout to do, not one that was done";
+const WORKOUT: &str = "a workout to do, not one that was done; the Workouts page imports those";
 
 /// Where to look, what is there, and what that makes the file.
 const SIGNATURES: &[(usize, &[u8], &str)] = &[

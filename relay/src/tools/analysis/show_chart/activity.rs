@@ -92,7 +92,7 @@ impl ZoneChart {
 
 async fn summary(logbook: &Logbook, id: &ActivityId, activity: &Activity) -> Summary {
     let training = logbook.training().await;
-    let (assessed, viewer) = (logbook.situation(&training).assess(id), Viewer::new(logbook));
+    let (assessed, viewer) = (logbook.situation(&training).assess(id), Viewer::of(logbook).await);
     fitted_within(SUMMARY_BYTES, |room| viewer.summary(id, activity, assessed.as_ref(), room))
 }
 

@@ -7,7 +7,7 @@ use spotter_coach::freshness::TRUSTED_DAYS;
 
 use super::few;
 use super::open::Open;
-use crate::logbook::Records;
+use crate::logbook::Logbook;
 use crate::tools::views::{Room, fitted};
 
 /// Sentences for the athlete, made by rule.
@@ -24,12 +24,12 @@ pub struct BriefView {
 }
 
 impl BriefView {
-    pub fn new(records: &Records, now: &Situation, trusted_days: u16) -> Self {
+    pub fn new(records: &Logbook, now: &Situation, trusted_days: u16) -> Self {
         let too_old = now.freshness().too_old(trusted_days);
         Self { too_old, ..fitted(|room| Self::within(records, now, room)) }
     }
 
-    pub(super) fn within(records: &Records, now: &Situation, room: Room) -> Self {
+    pub(super) fn within(records: &Logbook, now: &Situation, room: Room) -> Self {
         let (brief, open) = (now.brief(), Open::new(records, now, room));
         let questions = now.open_questions(few(5, room)).into_iter().map(|question| question.ask);
         let proposals =

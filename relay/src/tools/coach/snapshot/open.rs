@@ -10,8 +10,7 @@ use spotter_model::ActivityId;
 
 use super::few;
 use crate::coaching::State;
-use crate::intake;
-use crate::logbook::{Proposal, ProposalId, ProposalKind, Records};
+use crate::logbook::{Logbook, Proposal, ProposalId, ProposalKind, Records};
 use crate::tools::views::Room;
 use crate::tools::views::anomaly::AnomalyView;
 use crate::tools::views::memory::NoteView;
@@ -57,12 +56,14 @@ pub struct ProposalView {
 }
 
 impl Open {
-    pub fn new(records: &Records, now: &Situation, room: Room) -> Self {
+    pub fn new(records: &Logbook, now: &Situation, room: Room) -> Self {
         let (anomalies, asked): (Vec<_>, Vec<_>) =
             now.anomalies().into_iter().rev().partition(|anomaly| anomaly.state == AnomalyState::Open);
         let (calendar, decisions) = (records.calendar(), now.memory.decisions_due(now.today()));
+        let doubts = records.doubts();
         let dated = |(id, other)| Some((calendar.place(records.activities.get(id)?.start).date, id, other));
-        let mut duplicates: Vec<(_, &ActivityId, _)> = intake::open_questions(records).filter_map(dated).collect();
+        let mut duplicates: Vec<(_, &ActivityId, _)> =
+            doubts.iter().map(|(one, other)| (one, other)).filter_map(dated).collect();
         duplicates.sort_by_key(|(date, ..)| Reverse(*date));
         let mut proposals: Vec<_> =
             records.proposals.iter().filter(|(_, it)| it.state(records) == State::Open).collect();

@@ -13,7 +13,7 @@ use super::data_quality::DataQuality;
 use super::few;
 use super::goals::GoalsView;
 use super::health::SleepView;
-use crate::logbook::Records;
+use crate::logbook::Logbook;
 use crate::tools::views::memory::{NoteView, PatternView};
 use crate::tools::views::strength::StrengthSummary;
 use crate::tools::views::{Room, round};
@@ -82,7 +82,7 @@ struct MemoryView {
 }
 
 impl Sections {
-    pub fn new(records: &Records, now: &Situation, wanted: &[Section], room: Room) -> Self {
+    pub fn new(records: &Logbook, now: &Situation, wanted: &[Section], room: Room) -> Self {
         let wants = |section| wanted.contains(&section);
         Self {
             brief: wants(Section::Brief).then(|| BriefView::within(records, now, room)),
