@@ -95,6 +95,8 @@ enum Command {
     Manual(Manual),
 }
 
+/// The runtime starts here: a crate that awaited this would compile all that it awaits a second time.
+#[tokio::main]
 pub async fn main() -> ExitCode {
     let cli = Cli::parse();
     let _diagnostics = Diagnostics::start("spotter-relay");

@@ -1,6 +1,5 @@
 use std::process::ExitCode;
 
-#[tokio::main]
-async fn main() -> ExitCode {
-    spotter_relay::cli::main().await
+fn main() -> ExitCode {
+    spotter_relay::cli::main()
 }

@@ -17,6 +17,7 @@ use anyhow::anyhow;
 use axum::Router;
 use axum::middleware::from_fn_with_state;
 use axum::routing::{any, get};
+use futures_util::future::BoxFuture;
 use spotter_link::{BadUrl, RelayUrl};
 use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
@@ -93,7 +94,12 @@ impl Server {
     }
 
     /// Serves until `shutdown` is cancelled, then gives requests in flight three seconds.
-    pub async fn run(self, shutdown: CancellationToken) {
+    pub fn run(self, shutdown: CancellationToken) -> BoxFuture<'static, ()> {
+        // Boxed, so that each crate that awaits it does not compile it again.
+        Box::pin(self.serve(shutdown))
+    }
+
+    async fn serve(self, shutdown: CancellationToken) {
         tracing::info!(listen = %self.address, mcp = self.mcp_url(), "serving");
         // Connections end with this future, even if it is dropped.
         let (shutdown, abort) = (shutdown.child_token(), CancellationToken::new());

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use jiff::civil::Date;
 use spotter_model::ActivityId;
-use spotter_science::training::{Entry, Inputs};
+use spotter_science::training::{Ability, Entry, Inputs, ThresholdWarning};
 use spotter_science::{Training, WellnessLog};
 use tokio::sync::OnceCell;
 
@@ -17,6 +17,9 @@ pub struct Derived {
     from: Records,
     today: Date,
     pub training: Arc<Training>,
+    /// These two are of today.
+    pub ability: Option<Ability>,
+    pub threshold_warnings: Vec<ThresholdWarning>,
     pub raced: Raced,
     /// As [`open_questions`].
     pub doubts: Vec<(ActivityId, ActivityId)>,
@@ -38,9 +41,21 @@ impl Derived {
     fn new(records: &Records, today: Date) -> Self {
         let raced = records.raced();
         let training = Arc::new(Training::new(inputs(records, &raced, today)));
+        let (ability, threshold_warnings) = (training.ability(today), training.threshold_warnings(today));
         let doubts = doubts(records);
         let (sources, texts, wear) = Default::default();
-        Self { from: records.clone(), today, training, raced, doubts, sources, texts, wear }
+        Self {
+            from: records.clone(),
+            today,
+            training,
+            ability,
+            threshold_warnings,
+            raced,
+            doubts,
+            sources,
+            texts,
+            wear,
+        }
     }
 
     pub(super) fn doubts_in(kept: &Mutex<Option<Arc<Self>>>, records: &Records) -> Vec<(ActivityId, ActivityId)> {

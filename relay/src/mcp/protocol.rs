@@ -78,7 +78,10 @@ impl Protocol {
         let Ok(frame) = body.collect().await;
         head.headers.remove(CONTENT_LENGTH);
         // The caller's id cannot hold that member, since quotes in it are escaped.
-        Response::from_parts(head, String::from_utf8_lossy(&frame.to_bytes()).replacen(empty, filled, 1).into())
+        let frame = frame.to_bytes();
+        let frame = String::from_utf8_lossy(&frame);
+        let parts = frame.split_once(empty).map_or([&*frame, "", ""], |(before, after)| [before, filled, after]);
+        Response::from_parts(head, parts.concat().into())
     }
 }
 
@@ -120,7 +123,11 @@ impl ServerHandler for Handler {
         match tool.call_as(tool.name, call, request.arguments.unwrap_or_default()).await {
             Ok(answer) => {
                 let (blocks, answer) = (json_of(&content(answer.as_str())), answer.as_str());
-                fill(&context, r#""content":[]"#, format!(r#""content":{blocks},"structuredContent":{answer}"#))?;
+                fill(
+                    &context,
+                    r#""content":[]"#,
+                    [r#""content":"#, &blocks, r#","structuredContent":"#, answer].concat(),
+                )?;
                 Ok(CallToolResult::success(vec![]).into())
             }
             // As text only: some clients throw away an error whose structure is off the output schema.

@@ -18,6 +18,8 @@ pub mod session;
 pub mod strength;
 pub mod thresholds;
 
+use std::io;
+
 use serde::Serialize;
 use spotter_model::Kph;
 
@@ -44,8 +46,26 @@ pub fn fitted<T: Serialize>(build: impl Fn(Room) -> T) -> T {
 
 pub fn fitted_within<T: Serialize>(bytes: usize, build: impl Fn(Room) -> T) -> T {
     let [roomy @ .., tightest] = ROOMS;
-    let fits = |answer: &T| serde_json::to_vec(answer).is_ok_and(|json| json.len() <= bytes);
+    let fits = |answer: &T| serde_json::to_writer(Space(bytes), answer).is_ok();
     roomy.into_iter().map(&build).find(fits).unwrap_or_else(|| build(tightest))
+}
+
+/// Takes this many bytes, and keeps none.
+struct Space(usize);
+
+impl io::Write for Space {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0 = self.0.checked_sub(bytes.len()).ok_or(io::ErrorKind::StorageFull)?;
+        Ok(bytes.len())
+    }
+
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.write(bytes).map(drop)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 impl Room {

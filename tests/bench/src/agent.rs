@@ -36,6 +36,7 @@ impl Gym {
         run("spotter-agent", folder.path(), &["enroll", &admin("agent add --athlete ann --name gym")?])?;
         std::fs::write(folder.path().join("agent.toml"), settings)?;
         let mut agent = command("spotter-agent", folder.path(), &["run", "--simulate"])?;
+        agent.envs(unit_environment());
         agent.args(["--time-scale", &time_scale.to_string(), "--machine-log"]).arg(folder.path().join("machine.log"));
         let gym = Self { agent: Process::start(&mut agent)?, relay, address, token, folder };
         gym.wait_for("the agent", |status| status["online"] == true)?;
@@ -64,6 +65,13 @@ impl Gym {
     pub fn wait_for(&self, what: &str, holds: impl Fn(&Value) -> bool) -> anyhow::Result<()> {
         until(what, || Ok(holds(&self.client()?.call("get_status", json!({}))?).then_some(())))
     }
+}
+
+/// What the packaged agent is run with.
+fn unit_environment() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let lines = include_str!("../../../systemd/spotter-agent.service").lines();
+    let settings = lines.filter_map(|line| line.strip_prefix("Environment=")).flat_map(str::split_whitespace);
+    settings.filter_map(|setting| setting.split_once('='))
 }
 
 pub fn riding() -> anyhow::Result<()> {

@@ -8,6 +8,7 @@ use spotter_demo::History;
 use spotter_relay::{AthleteChange, Relay, Scopes, Settings};
 
 use crate::process::run;
+use crate::table::aside;
 
 /// A little over 4,000 activities.
 const USUAL_WEEKS: u16 = 700;
@@ -46,11 +47,17 @@ async fn stock(folder: &Path, size: Size) -> anyhow::Result<String> {
     let history = of_weeks(if size == Size::Usual { USUAL_WEEKS } else { WEEKS_OF_A_LIFE });
     history.load(&relay, &ann).await?;
     history.plan(&relay, &ann).await?;
+    let mut seconds = vec![];
     for (seed, hours) in [(2, -3), (3, 3), (4, 6), (5, 12)].into_iter().filter(|_| size == Size::Tenfold) {
         let (today, zone) = (history.today.saturating_sub(53.weeks()), TimeZone::fixed(offset(hours)));
         let files = tempfile::tempdir()?;
         History { today, zone, seed, ..history.clone() }.write_files(files.path())?;
+        let began = std::time::Instant::now();
         run("spotter-relay", folder, &["import", "--athlete", "ann", &files.path().to_string_lossy()])?;
+        seconds.push(format!("{:.0} s", began.elapsed().as_secs_f64()));
+    }
+    if !seconds.is_empty() {
+        aside("Import of 8,000 small FIT files into 8,000 activities, 16,000, 24,000 and 32,000", seconds.join(", "));
     }
     let token = relay.create_token(&ann, "bench", Scopes::all_but_erase()).await?;
     relay.close().await;

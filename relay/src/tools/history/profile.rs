@@ -86,14 +86,14 @@ pub async fn get_profile(call: Call, _: GetProfile) -> Outcome<Profile> {
     let logbook = call.logbook().await?;
     let derived = logbook.derived().await;
     let (training, sources) = (&derived.training, derived.sources().await);
-    let (settings, ability) = (training.settings(training.today()), training.ability(training.today()));
+    let (settings, ability) = (training.settings(training.today()), &derived.ability);
     let known = |setting: Setting<Bpm>| Some(setting).filter(|setting| setting.origin != Origin::Default);
     let (weight, resting, max) = (settings.weight, known(settings.resting_hr), known(settings.max_hr));
     let history_hint = match logbook.activities.len() {
         0 => Some(NO_ACTIVITIES.into()),
         _ => ability.as_ref().and_then(|ability| ability_hint(Some(ability))),
     };
-    let (adopted, contradicted) = (logbook.provided.adopted, training.threshold_warnings(training.today()));
+    let (adopted, contradicted) = (logbook.provided.adopted, &derived.threshold_warnings);
     let whose = |origin, is_adopted| if origin == Origin::Given && is_adopted { Origin::Provider } else { origin };
     Ok(fitted(|room| Profile {
         details: Details::new(&logbook),
