@@ -294,7 +294,7 @@ fn events(now: &Situation, records: &Records, days: &Days) -> Vec<String> {
     let races = now.training.entries(days).iter().filter(|entry| entry.is_race).map(|race| {
         let figures = race.digest.figures;
         let distance = figures.distance.map(|distance| format!(" {:.1} km", distance.0 / 1000.0)).unwrap_or_default();
-        let time = (figures.timer_s > 0).then(|| format!(" in {}", clock(figures.timer_s))).unwrap_or_default();
+        let time = if figures.timer_s > 0 { format!(" in {}", clock(figures.timer_s)) } else { String::new() };
         format!("You raced{distance}{time} on {}.", race.date)
     });
     let injuries = records.injuries.values().filter(|injury| days.contains(&injury.first_reported));
