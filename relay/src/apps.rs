@@ -9,7 +9,7 @@ use std::time::Duration;
 
 pub use self::app::{App, destination, document_url, publisher};
 use self::documents::Documents;
-pub use self::fault::{Fault, MAX_BYTES};
+pub use self::fault::Fault;
 pub use self::grant::{ACCESS_LIFE, Grant, STOP_GRACE, Spent, after};
 use crate::auth::Throttle;
 
@@ -38,3 +38,6 @@ impl Default for OAuth {
         }
     }
 }
+
+/// Of a query, a form, a registration or a metadata document.
+pub const MAX_BYTES: usize = 16 * 1024;

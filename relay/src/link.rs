@@ -1,4 +1,4 @@
-//! The relay's end of the link. [`Agents`] is the one way in which anything reaches an agent.
+//! The relay's end of the link: its transports, and the upload of recordings. Commands go through `agents`.
 
 mod grpc;
 mod session;

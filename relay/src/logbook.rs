@@ -150,8 +150,9 @@ impl Records {
     }
 
     /// After a change of time zone, which must not leave the flags of what was today behind.
-    pub fn carry_red_flags(&mut self, old_today: Date) {
-        let flags = self.days.get(&old_today).map(|day| day.report.red_flags.clone()).unwrap_or_default();
+    pub fn carry_red_flags(&mut self, before: &Self) {
+        let old_today = before.today();
+        let flags = before.days.get(&old_today).map(|day| day.report.red_flags.clone()).unwrap_or_default();
         let today = self.today();
         if today != old_today && !flags.is_empty() {
             self.days.or_default(today).report.red_flags.extend(flags);
@@ -181,5 +182,32 @@ impl Records {
             power: self.thresholds.ftp_w.values().next_back().map(|threshold| threshold.value),
             speed: self.thresholds.speed_kmh.values().next_back().map(|threshold| threshold.value),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use spotter_coach::RedFlag;
+    use spotter_coach::report::Raised;
+
+    use super::*;
+
+    #[test]
+    fn only_the_flags_that_were_todays_follow_a_change_of_time_zone() {
+        // These two never share a date.
+        let [mut west, east] = ["Pacific/Pago_Pago", "Pacific/Kiritimati"].map(|zone| {
+            let mut records = Records::default();
+            records.time_zones.first = Some(zone.into());
+            records
+        });
+        let (yesterday, ill) = (west.today(), Raised { flag: RedFlag::Illness, injury_id: None });
+        let mut restored = east.clone();
+        restored.days.or_default(yesterday).report.red_flags.insert(ill.clone());
+        restored.carry_red_flags(&west);
+        assert!(restored.days.get(&east.today()).is_none());
+
+        west.days.or_default(yesterday).report.red_flags.insert(ill.clone());
+        restored.carry_red_flags(&west);
+        assert!(restored.days.get(&east.today()).unwrap().report.red_flags.contains(&ill));
     }
 }

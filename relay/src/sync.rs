@@ -1,6 +1,6 @@
 //! Brings history in from providers, and takes the athlete's edits to intervals.icu.
 //!
-//! Each connection has a queue of small jobs in the database ([`Progress`]) and at most one worker, in the relay
+//! Each connection has a queue of small jobs in the database (its `Progress`) and at most one worker, in the relay
 //! whose turn it is. A job leaves the queue only after what it brought is stored, and may be done twice without harm.
 
 mod adopt;

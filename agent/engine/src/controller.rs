@@ -169,8 +169,7 @@ impl Controller {
         self.now = now;
         self.update_workout(now);
         for machine in &mut self.machines {
-            let is_news =
-                machine.halt_goal() == Some(Goal::Stop) && !(self.session.is_some() && machine.is_in_precaution());
+            let is_news = machine.halt_goal() == Some(Goal::Stop) && self.session.is_none();
             if let Some(report) = machine.halt_report(now).filter(|_| is_news) {
                 self.stop_reports.insert(machine.id, report);
             }
@@ -270,8 +269,7 @@ impl Controller {
 
     fn is_stopping(&self) -> bool {
         // A spare treadmill that is switched off must not hold up the next ride.
-        let counts = |machine: &&Machine| machine.is_connected() || !machine.is_in_precaution();
-        self.machines.iter().filter(counts).any(|machine| machine.halt_goal() == Some(Goal::Stop))
+        self.machines.iter().any(|machine| machine.halt_goal() == Some(Goal::Stop) && !machine.is_in_precaution())
     }
 
     fn new_sensors(&self, kind: MachineKind) -> Sensors {

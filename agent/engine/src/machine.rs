@@ -119,7 +119,6 @@ impl Machine {
     /// Takes control when connected, and wakes a trainer; moves nothing.
     pub fn engage(&mut self) {
         self.engaged = true;
-        self.halt.take_if(|halt| halt.is_precaution());
     }
 
     pub fn let_go(&mut self) {
@@ -192,11 +191,6 @@ impl Machine {
 
     pub fn is_in_precaution(&self) -> bool {
         self.halt.as_ref().is_some_and(Halt::is_precaution)
-    }
-
-    /// A precaution that has had no reading yet.
-    pub fn is_unaccounted_for(&self, now: Moment) -> bool {
-        self.is_in_precaution() && self.motion(now).is_none()
     }
 
     pub fn halt_goal(&self) -> Option<Goal> {

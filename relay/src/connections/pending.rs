@@ -28,7 +28,7 @@ pub enum PasswordOutcome {
 impl Shared {
     /// Counts one attempt to connect from the web page.
     pub fn admit_connecting(&self, athlete: &AthleteId) -> anyhow::Result<()> {
-        admit(&self.connections.pending.attempts, athlete)
+        admit(&self.connections.throttles.attempts, athlete)
     }
 
     pub fn garmin_ticket_page(&self, region: Region) -> String {
@@ -45,7 +45,7 @@ impl Shared {
     ) -> anyhow::Result<PasswordOutcome> {
         self.check_switched_on(Provider::Garmin)?;
         ensure!(email.contains('@') && !password.expose().is_empty(), "give both an email address and a password");
-        admit(&self.connections.pending.passwords, athlete)?;
+        admit(&self.connections.throttles.passwords, athlete)?;
         match self.connections.garmin.sign_in_with_password(region, email, password).await? {
             Attempt::SignedIn(tokens) => {
                 self.connect(athlete, Login::GarminTokens(tokens)).await.map(|()| PasswordOutcome::Connected)

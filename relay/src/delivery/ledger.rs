@@ -1,4 +1,4 @@
-//! What is stored of deliveries: one record for each session on each calendar, which is also the journal.
+//! Keeps the records of deliveries, which are also the journal.
 
 use jiff::Timestamp;
 use jiff::civil::Date;

@@ -57,7 +57,7 @@ impl Draft<'_> {
     /// Fails with [`StoreError::Overtaken`] if another process wrote first: start again from a new draft.
     pub async fn commit(mut self) -> Result<Arc<Logbook>, StoreError> {
         if !self.records.time_zones.is(&self.before.time_zones) {
-            self.records.carry_red_flags(self.before.today());
+            self.records.carry_red_flags(&self.before);
         }
         let (before, after) = (&**self.before, &self.records);
         let records = after.changes(before)?;

@@ -1,4 +1,4 @@
-//! The providers' clients, and who waits to use them.
+//! The providers' clients, and how often an athlete may try to connect.
 
 use std::collections::HashMap;
 use std::sync::Mutex;
@@ -7,7 +7,6 @@ use std::time::Duration;
 use spotter_model::AthleteId;
 use spotter_provider::http::Http;
 use spotter_provider::{Failure, Provider};
-use tokio::sync::{Notify, Semaphore};
 
 use crate::auth::Throttle;
 use crate::lock::lock;
@@ -17,7 +16,7 @@ use crate::store::ConnectionKey;
 pub struct Connections {
     pub garmin: spotter_garmin::Site,
     pub intervals: spotter_intervals::Service,
-    pub pending: Pending,
+    pub throttles: Throttles,
     /// Kept, since each remembers a token or a quota. At most one for an athlete and provider.
     pub clients: Mutex<HashMap<(AthleteId, Provider), (ConnectionKey, Client)>>,
 }
@@ -34,7 +33,7 @@ impl Connections {
         Ok(Self {
             garmin: spotter_garmin::Site::new(settings.garmin.base().cloned())?,
             intervals: spotter_intervals::Service::new(Http::new()?, settings.intervals.base()),
-            pending: Pending::default(),
+            throttles: Throttles::default(),
             clients: Mutex::default(),
         })
     }
@@ -46,35 +45,14 @@ impl Connections {
 
 const HOUR: Duration = Duration::from_secs(3600);
 
-pub struct Pending {
+pub struct Throttles {
     /// Garmin locks an account out, and may block the relay's address for everyone.
     pub passwords: Throttle,
     pub attempts: Throttle,
 }
 
-impl Default for Pending {
+impl Default for Throttles {
     fn default() -> Self {
         Self { passwords: Throttle::new(3, HOUR), attempts: Throttle::new(20, HOUR) }
-    }
-}
-
-/// Of all athletes together. Others wait their turn.
-const JOBS_AT_ONCE: usize = 4;
-
-pub struct Syncing {
-    pub turns: Semaphore,
-    pub news: Notify,
-}
-
-impl Default for Syncing {
-    fn default() -> Self {
-        Self { turns: Semaphore::new(JOBS_AT_ONCE), news: Notify::new() }
-    }
-}
-
-impl Syncing {
-    /// A connection has become due.
-    pub fn wake(&self) {
-        self.news.notify_one();
     }
 }

@@ -102,7 +102,9 @@ pub fn week() -> anyhow::Result<()> {
     }
     let (first, last) = evenings.first().zip(evenings.last()).context("no days")?;
     let most = evenings.iter().copied().fold(0.0, f64::max);
-    let measured = format!("{first:.1} MB after a day, {last:.1} after seven, {most:.1} at most");
+    let peak = gym.agent.peak_mb()?;
+    let measured =
+        format!("{first:.1} MB after a day, {last:.1} after seven, {most:.1} at most; {peak:.1} while saving");
     row("Agent over a simulated week", "15 MB, and flat", measured, most <= 15.0 && last - first < 1.0);
     Ok(())
 }

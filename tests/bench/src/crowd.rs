@@ -15,7 +15,7 @@ use tokio::runtime::Runtime;
 use crate::agent::{BIKE, Gym};
 use crate::client::Client;
 use crate::process::{run, until};
-use crate::table::{aside, row};
+use crate::table::{aside, growth, row};
 
 const AGENTS_AN_ATHLETE: usize = 10;
 const AT_ONCE: usize = 100;
@@ -104,6 +104,7 @@ async fn report(enrolment: &Enrolment, status: &Status) -> anyhow::Result<()> {
 }
 
 pub fn measure() -> anyhow::Result<()> {
+    let mut costs = vec![];
     for count in [500, 5000] {
         let gym = Gym::new(BIKE, 1)?;
         let alone_mb = gym.relay.resident_mb()?;
@@ -112,6 +113,7 @@ pub fn measure() -> anyhow::Result<()> {
         let cpu = gym.relay.cpu_share(Duration::from_secs(30))?;
         let has_held = crowd.has_held(&gym)?;
         let each_kb = (gym.relay.resident_mb()? - alone_mb) * 1000.0 / count as f64;
+        costs.push((cpu / count as f64, each_kb));
         let (what, measured) = (
             format!("{count} agents streaming"),
             format!("{each_kb:.0} KB each, {cpu:.0} % of a core, {} dropped", if has_held { "none" } else { "some" }),
@@ -122,5 +124,6 @@ pub fn measure() -> anyhow::Result<()> {
             row(what, "100 KB each", measured, has_held && each_kb < 100.0)
         }
     }
+    growth("agent", &[("time", costs[0].0, costs[1].0), ("memory", costs[0].1, costs[1].1)]);
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! Relays' folders that hold the demo's made-up athlete, with a FIT file for every activity and a row for every night.
 
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use jiff::tz::{TimeZone, offset};
 use jiff::{Timestamp, ToSpan};
@@ -8,7 +9,7 @@ use spotter_demo::History;
 use spotter_relay::{AthleteChange, Relay, Scopes, Settings};
 
 use crate::process::run;
-use crate::table::aside;
+use crate::table::{aside, growth};
 
 /// A little over 4,000 activities.
 const USUAL_WEEKS: u16 = 700;
@@ -40,6 +41,14 @@ pub fn stocked(parent: &Path, size: Size) -> anyhow::Result<Stocked> {
     Ok(Stocked { token: std::fs::read_to_string(token_file)?, folder })
 }
 
+/// Of Ann's activities.
+pub fn count(folder: &Path) -> anyhow::Result<usize> {
+    // Without --yes it only says what is there.
+    let held = run("spotter-relay", folder, &["athlete", "erase", "ann"]).unwrap_or_else(|said| said.to_string());
+    let count = held.split_once("activities: ").and_then(|(_, rest)| rest.split(',').next()?.parse().ok());
+    count.ok_or_else(|| anyhow::anyhow!("no count of activities in: {held}"))
+}
+
 /// Both sizes have the same last year. Before it, the larger has four more activities a day.
 async fn stock(folder: &Path, size: Size) -> anyhow::Result<String> {
     let (relay, ann) = (Relay::open(folder, Settings::default()).await?, "ann".parse()?);
@@ -47,17 +56,20 @@ async fn stock(folder: &Path, size: Size) -> anyhow::Result<String> {
     let history = of_weeks(if size == Size::Usual { USUAL_WEEKS } else { WEEKS_OF_A_LIFE });
     history.load(&relay, &ann).await?;
     history.plan(&relay, &ann).await?;
-    let mut seconds = vec![];
+    let mut imports = vec![];
     for (seed, hours) in [(2, -3), (3, 3), (4, 6), (5, 12)].into_iter().filter(|_| size == Size::Tenfold) {
         let (today, zone) = (history.today.saturating_sub(53.weeks()), TimeZone::fixed(offset(hours)));
         let files = tempfile::tempdir()?;
         History { today, zone, seed, ..history.clone() }.write_files(files.path())?;
-        let began = std::time::Instant::now();
+        let (before, began) = (count(folder)?, Instant::now());
         run("spotter-relay", folder, &["import", "--athlete", "ann", &files.path().to_string_lossy()])?;
-        seconds.push(format!("{:.0} s", began.elapsed().as_secs_f64()));
+        let millis = began.elapsed().as_secs_f64() * 1000.0;
+        imports.push((before, millis / count(folder)?.saturating_sub(before) as f64));
     }
-    if !seconds.is_empty() {
-        aside("Import of 8,000 small FIT files into 8,000 activities, 16,000, 24,000 and 32,000", seconds.join(", "));
+    if let [(few, first), .., (many, last)] = imports[..] {
+        let what = format!("Import of small FIT files into {few} activities; into {many}");
+        aside(what, format!("{first:.1} ms a file; {last:.1} ms"));
+        growth("file", &[("time", first, last)]);
     }
     let token = relay.create_token(&ann, "bench", Scopes::all_but_erase()).await?;
     relay.close().await;

@@ -12,12 +12,13 @@ use rustyfit::{Decoder, DecoderEvent, StreamingIterator};
 use crate::baseline::decode_with_sdk;
 use crate::history;
 use crate::process::{Process, command, run};
-use crate::table::{Times, aside, row};
+use crate::table::{Times, aside, growth, row};
 
 const FIT_WEEKS: u16 = 160;
 const FILES_FOR_THE_SDK: usize = 24;
 
 pub fn fit(python: &Path) -> anyhow::Result<()> {
+    let mut costs = vec![];
     // A tenth as many of the larger, so that both have about as many bytes.
     for repeats in [1, 10] {
         let folder = tempfile::tempdir()?;
@@ -41,6 +42,7 @@ pub fn fit(python: &Path) -> anyhow::Result<()> {
             format!("Import of {} FIT files of {:.0} KB", files.len(), 1000.0 * megabytes(&files) / files.len() as f64);
         let measured = format!("{:.1} times: {ours:.0} against {bare:.0} MB/s, in {peak_mb:.0} MB", bare / ours);
         row(what, "4 times bare `rustyfit`'s time", measured, bare <= 4.0 * ours);
+        costs.push((bare / ours, peak_mb * files.len() as f64 / megabytes(&files)));
         if repeats == 1 {
             let sdk = megabytes(&files[..FILES_FOR_THE_SDK]) / decode_with_sdk(python, &paths[..FILES_FOR_THE_SDK])?;
             row(
@@ -51,6 +53,7 @@ pub fn fit(python: &Path) -> anyhow::Result<()> {
             );
         }
     }
+    growth("byte of a file", &[("time", costs[0].0, costs[1].0), ("memory", costs[0].1, costs[1].1)]);
     Ok(())
 }
 
@@ -74,13 +77,13 @@ fn import(path: PathBuf, activities: usize) -> anyhow::Result<(std::time::Durati
     let began = Instant::now();
     let peak_mb = Process::start(&mut import)?.finish()?;
     let took = began.elapsed();
-    // Without --yes it only says what is there.
-    let held = run("spotter-relay", data.path(), &["athlete", "erase", "ann"]).unwrap_or_else(|said| said.to_string());
-    ensure!(held.contains(&format!("activities: {activities},")), "{activities} were not stored: {held}");
+    let held = history::count(data.path())?;
+    ensure!(held == activities, "{held} activities were stored, of {activities}");
     Ok((took, peak_mb))
 }
 
 pub fn apple_health() -> anyhow::Result<()> {
+    let mut costs = vec![];
     for days in [375, 3750] {
         let folder = tempfile::tempdir()?;
         let path = folder.path().join("export.xml");
@@ -89,8 +92,10 @@ pub fn apple_health() -> anyhow::Result<()> {
         let (took, peak_mb) = import(path, days as usize)?;
         let what = format!("Import of an Apple Health export of {size_mb:.0} MB");
         let measured = format!("{peak_mb:.0} MB, {:.1} s", took.as_secs_f64());
+        costs.push((took.as_secs_f64() / size_mb, peak_mb / size_mb));
         if size_mb < 1000.0 { aside(what, measured) } else { row(what, "100 MB", measured, peak_mb < 100.0) }
     }
+    growth("byte", &[("time", costs[0].0, costs[1].0), ("memory", costs[0].1, costs[1].1)]);
     Ok(())
 }
 

@@ -63,6 +63,10 @@ impl Process {
         self.status_mb("VmRSS:")
     }
 
+    pub fn peak_mb(&self) -> anyhow::Result<f64> {
+        self.status_mb("VmHWM:")
+    }
+
     /// What is resident and is not the program's own file, or a library's.
     pub fn anonymous_mb(&self) -> anyhow::Result<f64> {
         self.status_mb("RssAnon:")

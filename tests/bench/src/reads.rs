@@ -10,7 +10,7 @@ use crate::baseline::Coach;
 use crate::client::Client;
 use crate::history::{Size, stocked};
 use crate::process::{serve, until};
-use crate::table::{Times, aside, row};
+use crate::table::{Times, aside, growth, row};
 
 const CONNECTIONS: usize = 8;
 const LOAD_PERIOD: Duration = Duration::from_secs(3);
@@ -86,8 +86,10 @@ fn calls_a_second(address: &str, token: &str, tool: &str) -> anyhow::Result<f64>
 }
 
 pub fn every_tool(histories: &Path) -> anyhow::Result<()> {
+    let mut costs = vec![];
     for (size, leeway) in [(Size::Usual, 1.0), (Size::Tenfold, 2.0)] {
         let ann = stocked(histories, size)?;
+        let count = crate::history::count(&ann.folder)?;
         let (relay, address) = serve(&ann.folder)?;
         let mut client = Client::connect(&address, &ann.token)?;
         let first = time(&mut client, SNAPSHOT, &json!({}))?;
@@ -99,7 +101,7 @@ pub fn every_tool(histories: &Path) -> anyhow::Result<()> {
             timed.push((tool, times));
         }
         timed.sort_by(|one, other| other.1.percentile(99).total_cmp(&one.1.percentile(99)));
-        let history = format!("{} activities", if size == Size::Usual { "4,000" } else { "40,000" });
+        let history = format!("{count} activities");
         for (what, is_snapshot, limit) in [("The slowest read", false, 10.0), ("The snapshot, whole", true, 20.0)] {
             let Some((tool, times)) = timed.iter().find(|(tool, _)| (*tool == SNAPSHOT) == is_snapshot) else {
                 continue;
@@ -119,7 +121,9 @@ pub fn every_tool(histories: &Path) -> anyhow::Result<()> {
         })?;
         let measured = format!("{} ms and {resident_mb:.0} MB; {:.0} ms", first.as_millis(), after_write.median());
         aside("… the first after a start; after a write", measured);
+        costs.push((first.as_secs_f64() / count as f64, resident_mb / count as f64));
     }
+    growth("activity at the first read", &[("time", costs[0].0, costs[1].0), ("memory", costs[0].1, costs[1].1)]);
     Ok(())
 }
 

@@ -24,6 +24,13 @@ pub fn aside(what: impl Display, measured: impl Display) {
     println!("| {what} | | {measured} | |");
 }
 
+/// Each cost is for one unit of work: of the smaller run, and of the larger. A quarter more is within the noise.
+pub fn growth(what: &str, costs: &[(&str, f64, f64)]) {
+    let ratios = costs.iter().map(|(name, smaller, larger)| format!("{name} {:.2} times", larger / smaller));
+    let is_met = costs.iter().all(|(_, smaller, larger)| *larger <= 1.25 * smaller);
+    row(format!("… for each {what}, larger against smaller"), "no more", Vec::from_iter(ratios).join(", "), is_met);
+}
+
 /// In milliseconds, in order. Never empty.
 pub struct Times(Vec<f64>);
 

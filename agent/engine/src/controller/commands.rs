@@ -101,6 +101,9 @@ impl Controller {
         let Start { workout_id, workout, thresholds } = start;
         let kind = workout.sport.machine();
         let index = self.machines.iter().position(|machine| machine.kind == kind).ok_or(Refused::NoMachine(kind))?;
+        if self.machines[index].is_in_precaution() {
+            return Err(Refused::StillStopping);
+        }
         let is_elsewhere = |it: &&Automatic| it.machine != self.machines[index].id && it.state().0 == State::Running;
         if let Some(automatic) = self.automatic.as_ref().filter(is_elsewhere) {
             return Err(caller.busy_with(automatic.recorder.header()));

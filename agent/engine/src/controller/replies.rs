@@ -7,6 +7,7 @@ use spotter_model::gym::{
 };
 
 use super::{Controller, Output};
+use crate::machine::Machine;
 use crate::refusal::Refused;
 use crate::ticket::Ticket;
 use crate::time::Moment;
@@ -82,8 +83,7 @@ impl Controller {
                 let nothing =
                     || StopReport { outcome: StopOutcome::Stopped, detail: "there is no machine to stop".into() };
                 let report = self.stop_report().unwrap_or_else(nothing);
-                let is_final =
-                    !report.outcome.is_failure() && !self.machines.iter().any(|it| it.is_unaccounted_for(now));
+                let is_final = !report.outcome.is_failure() && !self.machines.iter().any(Machine::is_in_precaution);
                 (Ok(Answer::Stop(report)), is_final)
             }
             (Awaited::Ready, Some((session, machine))) => {

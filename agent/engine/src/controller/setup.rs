@@ -36,6 +36,9 @@ impl Controller {
     pub fn handle_new_devices(&mut self, devices: Vec<DeviceSettings>, now: Moment) -> Result<(), Refused> {
         // Unpairing a belt that may be running would leave nothing able to stop it.
         self.expect_free(&Caller::Local(None))?;
+        if self.machines.iter().any(Machine::is_in_precaution) {
+            return Err(Refused::StillStopping);
+        }
         self.end_workout(End::new(Ending::Completed), now);
         self.forget_stop(now);
         self.settings.devices = devices;

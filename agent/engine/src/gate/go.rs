@@ -1,3 +1,5 @@
+//! What the gate asks for before it writes Start to a belt.
+
 /// Proof that someone beside the machine asked for the belt to start.
 #[derive(Debug)]
 pub struct GoPressed(());

@@ -113,13 +113,13 @@ impl Halt {
         self.goal
     }
 
-    /// It alarms nobody until the belt gives cause.
+    /// Nothing suggests that the belt runs. Once the treadmill is reached, this is a stop like any other.
     pub fn is_precaution(&self) -> bool {
         self.machine.is_bystander && !self.machine.suspect
     }
 
     pub fn set_bystander(&mut self, is_bystander: bool) {
-        self.machine.is_bystander = is_bystander;
+        self.machine.is_bystander = is_bystander && !self.machine.connected;
     }
 
     /// Another request sends the order again without holding up the escalation, however often it comes.
@@ -138,7 +138,7 @@ impl Halt {
         (self.told, self.read_since_told) = (false, false);
         if connected {
             (self.round, self.retries, self.next_round_at, self.first_write_at) = (0, 0, None, None);
-            self.heard_at = now;
+            (self.heard_at, self.machine.is_bystander) = (now, false);
             self.plan.clear();
             self.plan_round();
         }
@@ -247,6 +247,7 @@ impl Halt {
         let (outcome, detail) = match self.motion(now) {
             _ if self.is_at_rest(now) && self.is_belt() => (Stopped, "the belt is at rest".into()),
             _ if self.is_at_rest(now) => (Stopped, "the trainer's load is released".into()),
+            _ if self.is_precaution() => (Stopped, StopReport::TREADMILL_UNREACHED.into()),
             _ if !self.machine.connected => (Unconfirmed, format!("the {kind} could not be reached so far")),
             None if self.has_faded_out(now) => (Unconfirmed, "the belt ran down, and then its readings ceased".into()),
             None => (Unconfirmed, format!("the {kind} has sent no readings since the stop")),
@@ -266,7 +267,7 @@ impl Halt {
             Some(motion) if had_time => (NotResponding, format!("the {kind} still reads {}", shown(motion))),
             Some(motion) => (Unconfirmed, format!("the {kind} reads {} and has only just been told", shown(motion))),
         };
-        StopReport { outcome: if self.is_precaution() { Stopped } else { outcome }, detail }
+        StopReport { outcome, detail }
     }
 
     fn plan_round(&mut self) {

@@ -212,15 +212,27 @@ fn a_stop_during_a_ride_also_stops_a_belt_that_someone_started_by_hand() {
 }
 
 #[test]
-fn a_treadmill_that_is_off_is_named_in_a_rides_stop_and_holds_nothing_up() {
+fn a_treadmill_that_is_out_of_reach_is_named_in_a_rides_stop_and_stopped_when_it_is_back() {
     let mut pair = Rig::of(&[Device::Treadmill, Device::Trainer]).running(ride_at(150.0));
-    pair.gym.set_powered(Device::Treadmill, false);
+    pair.press(Button::Start);
+    pair.gym.set_asleep(Device::Treadmill, true);
     let report = pair.stop();
-    assert_eq!(report.outcome, StopOutcome::Stopped);
-    assert!(report.detail.contains("the treadmill could not be reached"), "{report}");
+    assert!(report.outcome == StopOutcome::Stopped && report.detail.contains("use its safety key"), "{report}");
     pair.wait_for(State::Idle, 3.0);
-    pair.gym.set_powered(Device::Treadmill, true);
-    pair.begin(run_at(8.0));
-    pair.wait(70.0);
-    assert_eq!((pair.state(), pair.belt()), (State::Running, 8.0));
+    assert_eq!(pair.refusal(run_at(8.0)), "busy");
+    pair.begin(ride_at(150.0));
+    assert!(pair.belt() > 0.0);
+    pair.gym.set_asleep(Device::Treadmill, false);
+    pair.wait(15.0);
+    assert_eq!((pair.state(), pair.belt(), pair.status().stop), (State::Running, 0.0, None));
+}
+
+#[test]
+fn a_rides_stop_does_not_take_a_treadmills_zeros_for_rest() {
+    let mut pair = Rig::of(&[Device::Treadmill, Device::Trainer]).quirks(Profile::Zeros).ready(ride_at(150.0));
+    pair.press(Button::Start);
+    pair.press(Button::Speed(Kph(9.0)));
+    pair.wait(15.0);
+    let report = pair.stop();
+    assert!(report.outcome == StopOutcome::Unconfirmed && report.detail.contains("treadmill reads zero"), "{report}");
 }

@@ -113,6 +113,12 @@ impl StopOutcome {
     }
 }
 
+impl StopReport {
+    /// In the detail of a ride's stop, whose outcome is then the trainer's alone.
+    pub const TREADMILL_UNREACHED: &str = "the treadmill, which this workout did not use, has not been reached so far: \
+        if it is running, use its safety key";
+}
+
 /// A failure opens with what the person must do, ahead of any code.
 impl std::fmt::Display for StopReport {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

@@ -76,7 +76,8 @@ pub async fn stop(call: &Call, agent: &Agent) -> (String, StopReport) {
             (report.outcome, report.detail.chars().take(DETAIL_CHARS).collect())
         }
         Ok(Answered { reply: Ok(Answer::Stop(report)), .. }) => {
-            (report.outcome, without_readings(report.outcome).into())
+            let caveat = Some(StopReport::TREADMILL_UNREACHED).filter(|caveat| report.detail.contains(caveat));
+            (report.outcome, Vec::from_iter([without_readings(report.outcome)].into_iter().chain(caveat)).join("; "))
         }
         Ok(_) => (StopOutcome::Unconfirmed, format!("{name} did not say that it was stopping")),
         Err(Unanswered::Offline) => (StopOutcome::Unreachable, format!("{name} is offline; {kept}")),

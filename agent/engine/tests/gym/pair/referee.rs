@@ -181,7 +181,9 @@ impl Referee {
                     Load::Free => true,
                     Load::Slope(_) | Load::Resistance(_) => false,
                 };
-                let (of_belt, of_trainer) = (report.detail.contains("belt"), report.detail.contains("trainer"));
+                let claims = report.detail.replace(spotter_model::gym::StopReport::TREADMILL_UNREACHED, "");
+                let of_belt = claims.contains("belt") || claims.contains("treadmill");
+                let of_trainer = claims.contains("trainer");
                 assert!(of_belt || of_trainer || self.true_speeds.is_empty(), "{report} at {:?}", gym.now());
                 assert!(!of_belt || at_rest || restarted, "{report} at {:?}, at {}", gym.now(), gym.belt_speed());
                 assert!(!of_trainer || released, "{report} at {:?}, with {:?}", gym.now(), gym.trainer_load());
